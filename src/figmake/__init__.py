@@ -15,7 +15,7 @@ RULES = os.path.join(os.path.dirname(__file__), "rules", "rules.smk")
 
 
 def _offer_writer(_: object) -> None:
-    from figmake.render.hooks import writer
+    from figmake.capture import writer
 
     writer.register()
 

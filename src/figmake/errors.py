@@ -1,10 +1,14 @@
-"""The one exception that users see as a message, without a traceback."""
+"""The exceptions that users never see with a traceback."""
 
 from collections.abc import Iterable
 
 
 class FigmakeError(Exception):
     """Something that the user can put right. The message names the cause and the fix."""
+
+
+class LoopStopped(KeyboardInterrupt):
+    """Ends a loop that its author ends with Ctrl-C, so that their own clean-up runs."""
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

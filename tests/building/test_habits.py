@@ -43,7 +43,6 @@ SCENES = {
             assert rows.tell() == 0
         plt.show()
         """,
-    "clears_the_assets": "import shutil\nshutil.rmtree('assets')\nplt.show()",
     "has_an_old_result_beside_it": "OUT = 'c.png'\nassert os.listdir('kept')\nplt.savefig(OUT)",
     "secrets": "import numpy as np\nnp.random.rand()\nplt.show()",
 }
@@ -77,8 +76,8 @@ EXPERIMENTS = {
     "imports_in_exec": ("exec('import _neighbour', {})", "0"),
     "makes_a_generator": ("import random", "random.Random().random()"),
 }
-PICTURES = ["kept/other.png", "old/a.png", "frames/0.png", "assets/logo.png", "scenes/c.png"]
-PICTURES += ["film/0.png", "film/1.png"]
+PICTURES = ["kept/other.png", "assets/logo.png", "scenes/c.png"]
+REPLACED = ["old/a.png", "frames/0.png", "film/0.png", "film/1.png"]
 
 
 @pytest.fixture(scope="module")
@@ -96,13 +95,13 @@ def project(tmp_path_factory):
         "scenes: {joins_frames_with_a_program: {inputs: [], themes: [light, dark]}}"
     )
     root = tmp_path_factory.mktemp("habits") / "project"
-    project = Watched(root, files | dict.fromkeys(PICTURES, "the author's"))
+    project = Watched(root, files | dict.fromkeys(PICTURES + REPLACED, "the author's"))
     project.environment = {"KIND": "one", "PYTHONPATH": "one", "UNUSED": "x"}
     project.build()
     return project
 
 
-def test_all_are_fresh_and_no_picture_is_lost(project):
+def test_all_are_fresh_and_other_pictures_are_untouched(project):
     assert "Nothing to do" in project.figmake("build", "-n")
     assert {project.read(picture) for picture in PICTURES} == {b"the author's"}
     assert project.value("leaves_a_thread") == 9

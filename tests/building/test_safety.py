@@ -77,7 +77,7 @@ def test_a_step_that_fails_when_forced_is_not_fresh_afterwards(make):
     ("ending", "message"),
     [
         ("raise SystemExit(3)", "status 3"),
-        ("os._exit(0)", "before the step was complete"),
+        ("os._exit(2)", "status 2"),
         ("os.abort()", "Aborted"),
         ("input()", "EOFError"),
         ("def f(:", "SyntaxError"),

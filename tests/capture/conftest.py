@@ -1,5 +1,7 @@
 import io
+import linecache
 import textwrap
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +12,14 @@ import pytest
 from matplotlib import animation
 from PIL import Image
 
-from figmake.run.capture import CaptureOptions, Session, capture
+from figmake.capture import source as analysis
+from figmake.capture.collect import collect
+from figmake.capture.context import CaptureContext
+from figmake.capture.journal import Journal
+from figmake.capture.options import CaptureOptions
+from figmake.capture.session import Capture
+from figmake.patching import Patches
+from figmake.project.files import move_atomically
 from figmake.run.script import run_script
 
 # Small figures with no ticks keep each frame cheap.
@@ -32,12 +41,9 @@ def move(i):
 
 @dataclass
 class Result:
-    session: Session
+    assets: dict
+    notes: list
     folder: Path
-
-    @property
-    def assets(self):
-        return self.session.assets
 
     @property
     def names(self):
@@ -65,6 +71,9 @@ def write(home):
     def write(source, name="scene.py"):
         script = home / name
         script.write_text(PRELUDE + textwrap.dedent(source), encoding="utf-8")
+        linecache.checkcache()
+        for function in filter(lambda f: hasattr(f, "cache_clear"), vars(analysis).values()):
+            function.cache_clear()
         return script
 
     return write
@@ -72,12 +81,27 @@ def write(home):
 
 @pytest.fixture
 def render(write, home, tmp_path):
+    """Captures in this process, which is quick. `test_like_python.py` goes through the commands."""
+
     def render(source, *, in_place=False, **options):
-        folder = None if in_place else tmp_path / f"out{len(list(tmp_path.iterdir()))}"
-        script = write(source)
-        with capture(CaptureOptions("scene", folder, **options)) as session:
-            run_script(script)
-        return Result(session, folder or home)
+        number = len(list(tmp_path.iterdir()))
+        folder, drafts = None if in_place else tmp_path / f"out{number}", tmp_path / f".{number}"
+        drafts.mkdir()
+        script, options = write(source), CaptureOptions("scene", home, folder, **options)
+        with Patches() as patches, matplotlib.rc_context():
+            capture = Capture(CaptureContext(options, drafts), patches)
+            capture.watch_files()
+            capture.watch_figures()
+            with suppress(SystemExit):
+                run_script(patches, [str(script)])
+            capture.figures.finish()
+            capture.figures.show_what_is_left()
+        collection = collect(options, drafts, Journal.read(drafts))
+        for target, draft in collection.drafts.items():
+            move_atomically(draft, target)
+        folder = folder or home
+        assets = {path.relative_to(folder).as_posix(): a for path, a in collection.assets.items()}
+        return Result(assets, list(dict.fromkeys(collection.notes)), folder)
 
     return render
 
@@ -95,10 +119,10 @@ def stock(write):
             frames.append(np.asarray(Image.open(file)))
 
         plt.switch_backend("agg")
-        with pytest.MonkeyPatch.context() as patch, matplotlib.rc_context():
+        with pytest.MonkeyPatch.context() as patch, matplotlib.rc_context(), Patches() as undo:
             patch.setattr(animation.PillowWriter, "grab_frame", grab_frame)
             patch.setattr(animation.PillowWriter, "finish", lambda writer: None)
-            run_script(write(source, "stock.py"))
+            run_script(undo, [str(write(source, "stock.py"))])
         plt.close("all")
         return frames
 

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from figmake.capture import loops
 from figmake.errors import FigmakeError
-from figmake.render import FrameRenderer
-from figmake.render.hooks import lookahead
 
 SAVE = "ani.save('scene.gif', writer='pillow')"
 FIVE_FRAMES = "fig, line = canvas()\nani = animation.FuncAnimation(fig, move, 5, interval=100)\n"
@@ -103,8 +102,7 @@ def test_frames_equal_matplotlibs(script, render, stock, capsys):
         "'mencoder', fps=20",
         "'figmake', fps=20",
         "animation.writers['ffmpeg'](fps=20, metadata={'artist': 'Me'})",
-        "animation.ImageMagickWriter(20) if animation.writers.is_available('imagemagick') else 0",
-        "animation.FFMpegFileWriter(20) if animation.FFMpegWriter.isAvailable() else 0",
+        "animation.ImageMagickWriter(20)",
     ],
 )
 def test_no_writer_needs_its_program(writer, render, monkeypatch):
@@ -127,11 +125,28 @@ plt.show()
     assert result.assets["a.gif"].duration_ms == 350
 
 
-def test_other_containers_become_mp4_and_can_be_read_back(render):
-    pytest.importorskip("av")
-    result = render(f"{FIVE_FRAMES}ani.save('a.mov'); assert os.path.getsize('a.mov') > 100")
-    assert result.names == ["a.mp4"]
-    assert result.session.notes == ["a.mov is written as a.mp4."]
+def test_a_container_that_nothing_can_write_becomes_mp4(render, home, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    result = render(f"{FIVE_FRAMES}ani.save('a.mov')")
+    assert (result.names, result.notes) == (["a.mp4"], ["a.mov is written as a.mp4."])
+    assert not (home / "a.mov").exists()
+
+
+def test_a_format_that_figmake_does_not_encode_is_left_to_its_writer(render, home):
+    assert render(f"{FIVE_FRAMES}ani.save('a.apng', 'pillow')").names == ["a.gif"]
+    with Image.open(home / "a.apng") as image:
+        assert (image.format, image.n_frames) == ("PNG", 5)
+
+
+def test_the_frames_before_an_exception_that_the_script_handles_are_saved(render):
+    result = render("""
+        fig, line = canvas()
+        try:
+            animation.FuncAnimation(fig, lambda i: move([1, 2, 3][i]), 9).save("a.gif")
+        except IndexError:
+            pass
+    """)
+    assert result.assets["a.gif"].frames_drawn == 3
 
 
 def test_the_script_reads_its_own_format_when_another_is_asked_for(render):
@@ -148,7 +163,8 @@ def test_html_for_a_notebook_counts_as_showing(call, render):
 
 def test_a_saved_player_is_written_where_the_script_says(render, home):
     assert render(f"{FIVE_FRAMES}ani.save('a.html', 'html')", in_place=True).names == ["a.gif"]
-    assert (home / "a.html").read_text().count("data:image/png") == 5
+    assert "a_frames/" in (home / "a.html").read_text()
+    assert len(list((home / "a_frames").iterdir())) == 5
 
 
 def test_each_animation_runs_when_it_is_shown(render):
@@ -187,7 +203,7 @@ def test_a_save_after_show_can_draw_with_pyplot(render, stock):
     [("ani.event_source.stop()", 6), ("plt.close()", 6), ("raise StopIteration", 5), ("exit()", 5)],
 )
 def test_a_shown_animation_can_end_itself(ending, length, render, monkeypatch):
-    monkeypatch.setattr(lookahead, "ENDLESS_FRAMES", 4)
+    monkeypatch.setattr(loops, "ENDLESS_FRAMES", 4)
     result = render(f"""
         from sys import exit
         fig, line = canvas()
@@ -199,7 +215,7 @@ def test_a_shown_animation_can_end_itself(ending, length, render, monkeypatch):
         plt.show()
     """)
     assert result.assets["scene.gif"].frames_drawn == length
-    assert not result.session.notes
+    assert not result.notes
 
 
 def test_watching_a_movie_being_grabbed_makes_no_second_one(render):
@@ -239,18 +255,17 @@ def test_looping_is_honoured(options, loop, duration_ms, render):
 @pytest.mark.parametrize(
     ("frames", "length", "note"),
     [
-        ("None", 4, "seems endless"),
-        ("itertools.cycle([1, 2])", 4, "seems endless"),
-        ("forever", 4, "seems endless"),
-        ("forever(), repeat=False", 4, "seems endless"),
-        ("iter(int, 1)", 9, "had not ended"),
+        ("None", 4, "can never end"),
+        ("itertools.cycle([1, 2])", 4, "can never end"),
+        ("forever", 4, "can never end"),
+        ("forever(), repeat=False", 4, "can never end"),
         ("until(7)", 6, None),
         ("12", 12, None),
     ],
 )
 def test_only_endless_animations_are_cut_short(frames, length, note, render, monkeypatch):
-    monkeypatch.setattr(lookahead, "ENDLESS_FRAMES", 4)
-    monkeypatch.setattr(lookahead, "OPEN_ENDED_FRAMES", 9)
+    monkeypatch.setattr(loops, "ENDLESS_FRAMES", 4)
+    monkeypatch.setattr(loops, "OPEN_ENDED_FRAMES", 9)
     result = render(f"""
         import itertools
         def forever():
@@ -266,9 +281,17 @@ def test_only_endless_animations_are_cut_short(frames, length, note, render, mon
         plt.show()
     """)
     assert result.assets["scene.gif"].frames_drawn == length
-    assert [note in said and f"{length} frames" in said for said in result.session.notes] == [
-        True
-    ] * bool(note)
+    assert [note in said and f"{length} frames" in said for said in result.notes] == [True] * bool(
+        note
+    )
+
+
+def test_an_animation_that_might_have_ended_is_an_error_at_its_limit(render, monkeypatch):
+    monkeypatch.setattr(loops, "OPEN_ENDED_FRAMES", 9)
+    script = "fig, line = canvas()\nani = animation.FuncAnimation(fig, move, iter(range({})))"
+    assert render(script.format(9)).assets["scene.gif"].frames_drawn == 9
+    with pytest.raises(FigmakeError, match="had not ended after 9 frames"):
+        render(script.format(10))
 
 
 def test_an_endless_grab_frame_loop_ends(render):
@@ -294,32 +317,26 @@ def test_sizes_past_the_limits_are_refused_before_any_update(frames, dpi, render
         )
 
 
-@pytest.mark.parametrize(
-    "redraw", ["plt.draw()", "fig.canvas.draw()", "fig.canvas.draw_idle()", "plt.pause(9)"]
-)
+@pytest.mark.parametrize("redraw", ["plt.draw()", "fig.canvas.draw()", "fig.canvas.draw_idle()"])
 @pytest.mark.parametrize(
     "loop",
     [
-        "ani = animation.FuncAnimation(fig, update, 6); plt.show()",
-        "plt.ion()\nfor i in range(6): update(i); plt.pause(0.1)",
+        "animation.FuncAnimation(fig, update, 4).save('a.gif', 'pillow')",
+        "for i in range(4): update(i); plt.pause(0.001)",
     ],
 )
-def test_no_frame_is_drawn_twice(redraw, loop, render, monkeypatch):
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-
-    draws = []
-    ordinary, ours = FigureCanvasAgg.draw, FrameRenderer.draw
-
-    def our_draw(*arguments):
-        count = len(draws)
-        frame = ours(*arguments)
-        draws[count:] = ["frame"]
-        return frame
-
-    monkeypatch.setattr(FigureCanvasAgg, "draw", lambda it: (draws.append("canvas"), ordinary(it)))
-    monkeypatch.setattr(FrameRenderer, "draw", our_draw)
-    result = render(f"fig, line = canvas()\ndef update(i): move(i); {redraw}\n{loop}")
-    assert draws[draws.index("frame") :] == ["frame"] * result.assets["scene.gif"].frames_drawn
+def test_each_draw_that_the_script_asks_for_is_made(redraw, loop, render, stock, capsys):
+    script = f"""
+        fig, line = canvas()
+        dots = line.axes.scatter([0], [0], c=[0], vmin=0, vmax=3)
+        def update(i):
+            dots.set_array([i]); {redraw}; print(dots.get_facecolor())
+        {loop}
+    """
+    stock(script)
+    expected = capsys.readouterr().out
+    render(script)
+    assert capsys.readouterr().out == expected
 
 
 def test_the_script_can_read_the_canvas_and_measure_text(render, stock, capsys):

@@ -1,7 +1,7 @@
 """`figmake render`, and the writer that needs no command."""
 
-import gc
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,26 +12,30 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from figmake.cli import main
 from figmake.errors import FigmakeError
-from figmake.run import context
-from figmake.run.script import run_script
+from support.projects import FIGMAKE
 
 ANIMATION = "fig, line = canvas()\nani = animation.FuncAnimation(fig, move, 5, interval=100)\n"
 
 
 @pytest.fixture
-def command(write, tmp_path, monkeypatch, capsys):
-    """Runs `figmake render` in this process. Gives its status, output and errors."""
-    cache = tmp_path / "cache"
-    cache.mkdir()
-    monkeypatch.setattr(matplotlib, "get_cachedir", lambda: str(cache))
-    monkeypatch.setattr(gc, "freeze", lambda: None)
-    monkeypatch.setattr(context, "begin", lambda script: [])
+def cache(tmp_path):
+    """The user's cache, with matplotlib's fonts in it and no earlier render."""
+    ignored = shutil.ignore_patterns("figmake-*", "tex.cache")
+    shutil.copytree(matplotlib.get_cachedir(), tmp_path / "cache/matplotlib", ignore=ignored)
+    return tmp_path / "cache"
 
-    def command(source, *words):
-        write(source)
-        return main(["render", "scene.py", *words]), *capsys.readouterr()
+
+@pytest.fixture
+def command(write, cache):
+    """Gives the status, output and errors of `figmake render`."""
+
+    def command(source, *words, script="scene.py", given=None):
+        write(source, script)
+        variables = os.environ | {"XDG_CACHE_HOME": str(cache)}
+        words = [*FIGMAKE, "render", given or script, *words]
+        ended = subprocess.run(words, env=variables, capture_output=True, text=True)
+        return ended.returncode, ended.stdout, ended.stderr
 
     return command
 
@@ -77,27 +81,34 @@ def test_a_failure_shows_the_scripts_own_traceback(command):
     assert not os.path.exists("o")
 
 
-@pytest.mark.parametrize(("code", "status"), [("", 0), ("0", 0), ("3", 1), ("'no data'", 1)])
+@pytest.mark.parametrize(("code", "status"), [("", 0), ("0", 0), ("3", 3), ("'no data'", 1)])
 def test_only_a_clean_exit_is_a_success(code, status, command):
     assert command(f"import sys; canvas(); plt.show(); sys.exit({code})")[0] == status
     assert os.path.exists("scene.png") == (status == 0)
 
 
-def test_bad_options_are_explained(command, capsys):
-    with pytest.raises(SystemExit):
-        command("", "--format", "gif,wepb")
-    assert "Did you mean 'webp'?" in capsys.readouterr().err
+def test_bad_options_are_explained(command):
+    assert "Did you mean 'webp'?" in command("", "--format", "gif,wepb")[2]
     assert "is a file" in command("", "--out", "scene.py")[2]
-    assert main(["render", "scnee.py"]) == 1
-    assert "Did you mean 'scene.py'?" in capsys.readouterr().err
+    status, _, errors = command("", given="scnee.py")
+    assert status == 1 and "Did you mean 'scene.py'?" in errors
 
 
 def test_only_its_own_files_are_overwritten(command, home):
     (home / "scene.png").write_text("a photograph")
-    assert "kept as scene.png.bak" in command("canvas(); plt.show()")[1]
-    assert "kept as" not in command("plt.plot([1]); plt.show()")[1]
-    assert sorted(os.listdir()) == ["scene.png", "scene.png.bak", "scene.py"]
-    assert (home / "scene.png.bak").read_text() == "a photograph"
+    assert "scene.png is not an earlier picture" in command("canvas(); plt.show()")[1]
+    first = (home / "scene-2.png").read_bytes()
+    command("plt.plot([1]); plt.show()")
+    assert sorted(os.listdir()) == ["scene-2.png", "scene.png", "scene.py"]
+    assert (home / "scene.png").read_text() == "a photograph"
+    assert (home / "scene-2.png").read_bytes() != first
+
+
+def test_an_earlier_picture_that_the_script_reads_is_not_overwritten(command, home):
+    command("canvas(); plt.show()")
+    first = (home / "scene.png").read_bytes()
+    command("plt.imshow(plt.imread('scene.png')); plt.show()")
+    assert (home / "scene.png").read_bytes() == first and (home / "scene-2.png").exists()
 
 
 def test_a_shorter_run_leaves_no_old_frames(command, home):
@@ -107,52 +118,68 @@ def test_a_shorter_run_leaves_no_old_frames(command, home):
     assert sorted(os.listdir("scene")) == ["0000.png", "0001.png", "0099.png"]
 
 
-def test_a_script_finds_its_modules_and_data_whatever_its_line_ends(home, capsys):
+@pytest.mark.parametrize(
+    ("here", "words", "printed"),
+    [
+        ({}, [], "beside"),
+        ({"data.txt": "here"}, [], "here"),
+        ({"mine.txt": ""}, ["mine.txt"], None),
+    ],
+)
+def test_a_script_runs_again_in_its_own_folder_only_if_it_has_failed_for_a_file_there(
+    here, words, printed, command, home
+):
     (home / "code").mkdir()
-    (home / "code" / "local_helper.py").write_text("NAME = 'data.txt'")
-    (home / "data.txt").write_text("7")
-    script = home / "code" / "a.py"
-    script.write_bytes(
-        b"\xef\xbb\xbfimport local_helper, pathlib\r\n"
-        b"if __name__ == '__main__':\r\n    print(pathlib.Path(local_helper.NAME).read_text())\r\n"
-    )
-    run_script(script)
-    del sys.modules["local_helper"]
-    assert capsys.readouterr().out == "7\n"
-
-
-@pytest.mark.parametrize(("in_both", "read"), [(False, "2.0"), (True, "1.0")])
-def test_data_beside_the_script_is_found_if_it_is_nowhere_else(in_both, read, home, capsys):
-    (home / "code").mkdir()
-    (home / "code" / "data.txt").write_text("2")
-    if in_both:
-        (home / "data.txt").write_text("1")
-    (home / "code" / "a.py").write_text("import numpy; print(numpy.loadtxt('data.txt'))")
-    run_script(Path("code/a.py"))
-    assert capsys.readouterr().out == f"{read}\n"
+    for name, text in {"code/data.txt": "beside", **here}.items():
+        (home / name).write_text(text)
+    script = "print(np.loadtxt('data.txt', str)); canvas(); plt.show()"
+    status, out, _ = command(script, *words, script="code/a.py")
+    assert (out.split()[:1], status) == (([printed], 0) if printed else ([], 1))
+    assert ("ran again in its own folder" in out) == (printed == "beside")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
-def test_ctrl_c_stops_a_script_that_handles_it(write, home):
-    script = write("""
-        import signal, sys
-        signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
+@pytest.mark.parametrize(
+    ("handled", "status", "files"),
+    [("KeyboardInterrupt", 0, ["scene.gif", "scene.py"]), ("OSError", 130, ["scene.py"])],
+)
+def test_ctrl_c_is_the_scripts_to_handle(handled, status, files, write):
+    script = write(f"""
+        import signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         fig, line = canvas()
         try:
-            for i in range(10**6):
+            for i in range(4):
                 move(i)
                 plt.pause(0.1)
-                if i == 3:
-                    print(flush=True)
-        except KeyboardInterrupt:
+            print(flush=True)
+            signal.pause()
+        except {handled}:
             pass
     """)
-    command = [sys.executable, "-m", "figmake", "render", script, "--out", "."]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    command = [*FIGMAKE, "render", script]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
-    assert process.returncode == 130
-    assert os.listdir() == ["scene.py"]
+        process.communicate()
+    assert (process.returncode, sorted(os.listdir())) == (status, files)
+
+
+def test_importing_figmake_patches_nothing():
+    script = """if True:
+        import sys, numpy.random, matplotlib.pyplot, matplotlib.animation
+        def state():
+            owners = [*sys.modules.values()]
+            owners += [v for module in owners for v in vars(module).values() if type(v) is type]
+            return [(owner, dict(vars(owner))) for owner in owners], sys.meta_path[:]
+        before, finders = state()
+        import figmake
+        assert matplotlib.animation.writers.is_available("figmake") and finders == sys.meta_path
+        for owner, attributes in before:
+            for name, value in attributes.items():
+                assert vars(owner)[name] is value or not callable(value), (owner, name)
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_the_writer_gives_matplotlibs_frames_in_any_script(stock, home):

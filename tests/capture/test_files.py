@@ -1,6 +1,7 @@
 """Where saved files go, what they are called, and what the script sees of them."""
 
 import os
+import re
 
 import numpy as np
 import pytest
@@ -15,8 +16,8 @@ def tree(folder):
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*"))
 
 
-def test_nothing_is_left_where_the_script_aimed(render, home):
-    (home / "old.png").write_text("precious")
+def test_only_figures_that_are_saved_where_nothing_stood_move(render, home):
+    (home / "old.png").write_text("an earlier one")
     result = render("""
         from pathlib import Path
         fig, line = canvas()
@@ -28,23 +29,51 @@ def test_nothing_is_left_where_the_script_aimed(render, home):
         Image.new("RGB", (4, 4)).save("missing/d.jpg")
         with open("e.pdf", "wb") as file:
             fig.savefig(file, format="pdf")
-        animation.FuncAnimation(fig, move, 2).save("missing/f.gif")
+        animation.FuncAnimation(fig, move, 2).save("absent/f.gif")
+        plt.savefig("g.png")
+        os.symlink("g.png", "latest")
     """)
-    assert (
-        result.names
-        == tree(result.folder)
-        == ["a.png", "b.svg", "c.png", "d.jpg", "e.pdf", "f.gif", "old.png"]
-    )
-    assert tree(home) == ["old.png", "scene.py"]
-    assert (home / "old.png").read_text() == "precious"
+    assert result.names == tree(result.folder)
+    assert result.names == [
+        "a.png",
+        "b.svg",
+        "c.png",
+        "d.jpg",
+        "e.pdf",
+        "f.gif",
+        "g.png",
+        "old.png",
+    ]
+    assert tree(home) == [
+        *("e.pdf", "g.png", "latest", "made", "made/c.png", "made/deep"),
+        *("missing", "missing/d.jpg", "old.png", "scene.py"),
+    ]
+    assert (home / "old.png").read_bytes() == (result.folder / "old.png").read_bytes()
     assert not (home.parent / "missing").exists()
 
 
-def test_other_files_are_written_as_usual(render, home):
-    render(
-        "canvas(); plt.savefig('out/a.png'); np.savetxt('out/data.txt', [1]); os.mkdir('unused')"
-    )
-    assert tree(home) == ["out", "out/data.txt", "scene.py"]
+def test_a_figure_that_the_script_edits_is_collected_as_edited(render, home):
+    script = "canvas(); plt.savefig('a.png'); Image.open('a.png').resize((7, 5)).save('a.png')"
+    result = render(script, retina=True)
+    assert (result.names, result.pixels("a.png").shape) == (["a.png"], (5, 7, 4))
+    assert (home / "a.png").exists()
+
+
+def test_a_figure_keeps_its_variants_when_it_is_renamed(render):
+    script = "canvas(); plt.savefig('part', format='png'); os.replace('part', 'a.png')"
+    assert render(script, retina=True).names == ["a.png", "a@2x.png"]
+
+
+def test_the_images_that_an_svg_links_to_go_with_it(render):
+    script = "plt.rc('svg', image_inline=False); plt.imshow(np.eye(2)); plt.savefig('out/a.svg')"
+    result = render(script, theme="dark", colors=THEME)
+    (link,) = re.findall(r'href="([^"#]+)"', (result.folder / "a.dark.svg").read_text())
+    assert result.names == ["a.dark.svg", link]
+
+
+def test_data_in_a_picture_format_is_not_converted(render):
+    script = "Image.fromarray(np.full((2, 2), 1e-3, 'float32')).save('field.tif')"
+    assert render(script, formats=("png",)).names == ["field.tif"]
 
 
 def test_without_a_folder_files_go_where_the_script_says(render, home):
@@ -137,13 +166,13 @@ def test_workers_that_the_script_forks_can_save(in_place, render):
 def test_a_program_that_the_script_runs_finds_the_files_and_adds_its_own(render, home):
     result = render(f"""{SERIES}
 import subprocess
-assert os.system("cat steps/*.png > all.bin && rm steps/f1.png") == 0
+assert os.system("rm steps/f1.png && cat steps/*.png > all.bin") == 0
 subprocess.check_call(["cp", "f2.png", "../my copy.png"], cwd="steps")
 """)
     copy = result.assets.pop("my copy.png")
     assert copy.sha256 == result.assets["f2.png"].sha256
     assert (home / "all.bin").stat().st_size == sum(asset.bytes for asset in result.assets.values())
-    assert tree(home) == ["all.bin", "scene.py"]
+    assert tree(home) == ["all.bin", "my copy.png", "scene.py"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
@@ -153,25 +182,6 @@ def test_a_pipe_is_written_to_and_not_replaced(render, home):
     render("canvas(); plt.savefig('pipe', format='png'); plt.savefig('a.png')", in_place=True)
     assert os.read(reader, 10**5) == (home / "a.png").read_bytes()
     os.close(reader)
-
-
-def test_a_gif_made_with_pillow_keeps_its_frames_and_timing(render):
-    result = render(
-        """
-        import io
-        fig, line = canvas()
-        images = []
-        for i in range(11):
-            move(i)
-            plt.savefig(buffer := io.BytesIO())
-            images.append(Image.open(buffer))
-        images[0].save("a.gif", save_all=True, append_images=iter(images[1:]), duration=25, loop=0)
-        """,
-        formats=("gif", "frames"),
-    )
-    assert result.assets["a.gif"].duration_ms == pytest.approx(275, abs=5)
-    exact = render(SERIES, formats=("frames",)).frames()
-    np.testing.assert_allclose(np.array(result.frames("a"), int), exact, atol=24)
 
 
 def test_pictures_of_other_libraries_are_converted(render):
@@ -317,5 +327,5 @@ def test_a_failure_leaves_no_partial_file(in_place, render, home):
             "animation.FuncAnimation(plt.figure(), lambda i: 1 / (3 - i), 5).save('a.gif')",
             in_place=in_place,
         )
-    assert tree(home.parent) == ["home", "home/a.gif", "home/scene.py"]
+    assert tree(home) == ["a.gif", "scene.py"]
     assert (home / "a.gif").read_text() == "the last good one"

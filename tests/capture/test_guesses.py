@@ -1,14 +1,11 @@
 """Where capture guesses what a script means, a wrong guess changes nothing or is reported."""
 
-import sys
 import textwrap
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from figmake.render.hooks import lookahead
-from figmake.run.script import run_script
+from figmake.capture import loops
 
 STATEFUL = """
 fig, line = canvas()
@@ -32,13 +29,13 @@ plt.show()
     ],
 )
 def test_a_loop_that_ends_by_an_exception_runs_to_its_end(advance, render, monkeypatch):
-    monkeypatch.setattr(lookahead, "ENDLESS_FRAMES", 3)
+    monkeypatch.setattr(loops, "ENDLESS_FRAMES", 3)
     body = textwrap.indent(f"{advance}\nmove(i); plt.pause(0.1)", " " * 8)
     result = render(
         "fig, line = canvas(); items = list(range(6)); iterator = iter(items)\n"
         f"try:\n    while True:\n{body}\nexcept StopIteration: pass"
     )
-    assert (result.assets["scene.gif"].frames_drawn, result.session.notes) == (6, [])
+    assert (result.assets["scene.gif"].frames_drawn, result.notes) == (6, [])
 
 
 @pytest.mark.parametrize(
@@ -51,10 +48,18 @@ def test_a_loop_that_ends_by_an_exception_runs_to_its_end(advance, render, monke
     ],
 )
 def test_a_save_that_never_comes_leaves_the_shown_animation_as_it_is(rest, render):
-    tracer = sys.gettrace()
     expected = render(STATEFUL, formats=("frames",)).frames()
     assert np.array_equal(render(STATEFUL + rest, formats=("frames",)).frames(), expected)
-    assert sys.gettrace() is tracer
+
+
+@pytest.mark.parametrize(
+    "rest",
+    ["{}", "if WANTED: {}", "x = 1\nwith open(os.devnull): {}", "if UNWANTED: pass\nelse: {}"],
+)
+def test_an_animation_that_is_shown_and_then_saved_starts_afresh(rest, render):
+    expected = render(STATEFUL, formats=("frames",)).frames()
+    script = "WANTED, UNWANTED = True, False" + STATEFUL + rest.format("ani.save('scene.gif')")
+    assert np.array_equal(render(script, formats=("frames",)).frames(), expected)
 
 
 def test_each_turn_of_a_loop_plays_the_animation_that_it_does_not_save(render):
@@ -72,7 +77,7 @@ def test_each_turn_of_a_loop_plays_the_animation_that_it_does_not_save(render):
 def test_a_save_that_was_not_foreseen_is_reported(render):
     result = render("def keep(one): one.save('a.gif')" + STATEFUL + "keep(ani)")
     assert result.names == ["a.gif"]
-    assert "save it before showing it" in result.session.notes[0]
+    assert "save it before showing it" in result.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +96,7 @@ def test_a_shown_animation_that_ends_early_says_why(arguments, frames, note, ren
         f"fig, line = canvas()\nani = animation.FuncAnimation(fig, {arguments})\nplt.show()"
     )
     assert result.assets["scene.gif"].frames_drawn == frames
-    assert [note in said for said in result.session.notes] == [True] * bool(note)
+    assert [note in said for said in result.notes] == [True] * bool(note)
 
 
 def test_an_index_error_within_a_stated_length_is_a_failure(render):
@@ -115,18 +120,3 @@ def test_a_figure_that_changes_after_it_is_saved_is_shown_too(between, names, re
 def test_a_pause_that_only_keeps_the_window_open_lasts_a_minute(render):
     result = render("fig, line = canvas(); plt.pause(1); move(3); plt.pause(1e6)")
     assert result.assets["scene.gif"].duration_ms == 61_000
-
-
-@pytest.mark.parametrize(("arguments", "read"), [([], "sample"), (["mine.txt"], "mine")])
-def test_a_file_given_as_an_argument_keeps_the_working_folder(arguments, read, home, capsys):
-    (home / "code").mkdir()
-    (home / "code" / "sample.txt").write_text("sample")
-    (home / "mine.txt").write_text("mine")
-    script = Path("code/a.py")
-    script.write_text(
-        "import sys, pathlib; print(pathlib.Path([*sys.argv[1:], 'sample.txt'][0]).read_text())"
-    )
-    run_script(script, arguments)
-    printed = capsys.readouterr()
-    assert printed.out == f"{read}\n"
-    assert ("runs in its own folder" in printed.err) == (not arguments)

@@ -8,8 +8,8 @@ import pytest
 from matplotlib import animation
 from matplotlib.figure import Figure
 
+from figmake.capture import loops
 from figmake.errors import FigmakeError
-from figmake.render.hooks import lookahead
 
 
 @pytest.mark.parametrize(
@@ -20,6 +20,10 @@ from figmake.render.hooks import lookahead
         ("plt.plot([1]); plt.show(); plt.plot([2]); plt.show()", ["scene-2.png", "scene.png"]),
         ("plt.figure(); canvas(); plt.show(); plt.show()", ["scene.png"]),
         ("canvas()[0].show()", ["scene.png"]),
+        ("canvas(); canvas()", ["scene-2.png", "scene.png"]),
+        ("fig, line = canvas(); ani = animation.FuncAnimation(fig, move, 3)", ["scene.gif"]),
+        ("canvas(); plt.savefig('a.png'); canvas()", ["a.png"]),
+        ("canvas(); Image.new('L', (1, 1)).save('a.png')", ["a.png"]),
         ("plt.ion(); canvas()", ["scene.png"]),
         ("plt.ion(); canvas(); plt.draw(); plt.title('a'); plt.draw(); plt.ioff()", ["scene.png"]),
         ("plt.ion(); fig, line = canvas()\nfor i in range(3): move(i); plt.draw()", ["scene.gif"]),
@@ -83,42 +87,45 @@ def test_windows_and_widgets_can_be_set_up(render):
 
 
 @pytest.mark.parametrize(
-    "step",
+    ("step", "slept"),
     [
-        "move(i); plt.pause(30)",
-        "move(i); plt.draw(); plt.show(block=False); plt.pause(30)",
-        "move(i); fig.canvas.draw(); fig.canvas.flush_events(); plt.pause(30)",
-        "move(i); fig.canvas.draw(); fig.canvas.flush_events(); time.sleep(30)",
-        "move(i); plt.pause(10); time.sleep(20)",
-        "plt.ion(); move(i); time.sleep(30)",
-        "move(i); fig.canvas.start_event_loop(30)",
-        "plt.close(); fig, line = canvas(); move(i); plt.pause(30)",
-        "plt.close(); fig, line = canvas(); move(i); plt.show(block=False); time.sleep(30)",
+        ("move(i); plt.pause(30)", 0),
+        ("move(i); plt.draw(); plt.show(block=False); plt.pause(30)", 0),
+        ("move(i); fig.canvas.draw(); fig.canvas.flush_events(); plt.pause(30)", 0),
+        ("move(i); fig.canvas.draw(); fig.canvas.flush_events(); time.sleep(30)", 120),
+        ("move(i); plt.pause(10); time.sleep(20)", 80),
+        ("plt.ion(); move(i); time.sleep(30)", 120),
+        ("move(i); fig.canvas.start_event_loop(30)", 0),
+        ("plt.close(); fig, line = canvas(); move(i); plt.pause(30)", 0),
+        ("plt.close(); fig, line = canvas(); move(i); plt.show(block=False); time.sleep(30)", 120),
     ],
 )
-def test_each_turn_of_a_loop_is_a_frame_and_nothing_sleeps(step, render, stock, monkeypatch):
+def test_each_turn_of_a_loop_is_a_frame_and_only_sleep_waits(
+    step, slept, render, stock, monkeypatch
+):
     expected = stock(
         "fig, line = canvas(); animation.FuncAnimation(fig, move, 4).save('a.gif', 'pillow')"
     )
-    real_sleep = time.sleep
-    monkeypatch.setattr(time, "sleep", lambda s: pytest.fail("slept") if s > 1 else real_sleep(s))
+    sleeps = []
+    monkeypatch.setattr(time, "sleep", lambda seconds: sleeps.append(seconds))
     script = f"import time\nfig, line = canvas()\nfor i in range(4): {step}\nplt.show()"
     result = render(script, formats=("frames", "gif"))
     np.testing.assert_array_equal(result.frames(), expected)
     assert result.assets["scene.gif"].duration_ms == 120_000
     assert len(result.assets) == 5
+    assert sum(sleeps) == pytest.approx(slept, abs=15)
 
 
-def test_a_loop_that_watches_the_clock_sees_its_pauses_pass(render):
+def test_a_loop_that_watches_the_clock_really_pauses(render):
     result = render("""
         from time import time
         fig, line = canvas()
-        start = time()
-        while time() - start < 1900:
-            move((time() - start) // 500)
-            plt.pause(500)
+        start, turns = time(), 0
+        while time() - start < 0.9:
+            move(turns := turns + 1)
+            plt.pause(0.5)
     """)
-    assert result.assets["scene.gif"].frames_drawn == 4
+    assert sum(asset.frames_drawn for asset in result.assets.values()) <= 2
 
 
 def test_only_the_figure_that_moves_is_an_animation(render):
@@ -134,31 +141,66 @@ def test_what_is_drawn_after_the_last_pause_is_shown(render):
     assert result.assets["scene.gif"].frames_stored == 4
 
 
-@pytest.mark.parametrize(
-    ("loop", "length", "stopped"),
-    [
-        ("while True:", 4, True),
-        ("while plt.fignum_exists(1):", 4, True),
-        ("while i != -1:", 9, True),
-        ("while i < 7:", 7, False),
-        ("for _ in range(12):", 12, False),
-    ],
-)
-def test_only_endless_loops_are_cut_short(loop, length, stopped, render, monkeypatch):
-    monkeypatch.setattr(lookahead, "ENDLESS_FRAMES", 4)
-    monkeypatch.setattr(lookahead, "OPEN_ENDED_FRAMES", 9)
-    result = render(f"""
+def loop_script(loop, body="pass", before="", handled="KeyboardInterrupt"):
+    return f"""
+        import itertools, sys
         fig, line = canvas()
         i = 0
+        {before}
         try:
             {loop}
                 move(i := i + 1)
                 plt.pause(0.1)
-        except KeyboardInterrupt:
-            plt.savefig("goodbye.png")
-    """)
+                {body}
+            plt.figure().savefig("after.png")
+        except {handled}:
+            plt.savefig("handler.png")
+    """
+
+
+@pytest.mark.parametrize(
+    ("script", "length", "then", "cut"),
+    [
+        (loop_script("while True:"), 4, "handler.png", True),
+        (loop_script("for _ in itertools.count():"), 4, "handler.png", True),
+        (loop_script("while True:", "for _ in 'a': break"), 4, "handler.png", True),
+        (loop_script("while plt.fignum_exists(1):"), 4, "after.png", True),
+        (
+            loop_script("while plt.fignum_exists(1):", "if i == 6: plt.close()"),
+            6,
+            "after.png",
+            False,
+        ),
+        (loop_script("while i < 9:"), 9, "after.png", False),
+        (loop_script("for _ in range(12):"), 12, "after.png", False),
+        (
+            loop_script("while True:", "1 / (i - 7)", handled="ArithmeticError"),
+            7,
+            "handler.png",
+            False,
+        ),
+        (
+            loop_script("while True:", "step()", "def step(): i < 6 or sys.exit()", "SystemExit"),
+            6,
+            "handler.png",
+            False,
+        ),
+    ],
+)
+def test_only_what_can_never_end_is_cut_short(script, length, then, cut, render, monkeypatch):
+    monkeypatch.setattr(loops, "ENDLESS_FRAMES", 4)
+    monkeypatch.setattr(loops, "OPEN_ENDED_FRAMES", 9)
+    result = render(script)
     assert result.assets["scene.gif"].frames_drawn == length
-    assert ("goodbye.png" in result.names) == stopped == bool(result.session.notes)
+    assert (result.names, bool(result.notes)) == ([then, "scene.gif"], cut)
+
+
+def test_a_loop_that_might_have_ended_is_an_error_at_its_limit(render, monkeypatch):
+    monkeypatch.setattr(loops, "OPEN_ENDED_FRAMES", 9)
+    script = loop_script("while i < 11:")
+    with pytest.raises(FigmakeError, match=r"had not ended after 9 frames.*max_frames"):
+        render(script)
+    assert render(script, max_frames=11).names == ["after.png", "scene.gif"]
 
 
 def test_a_loop_cannot_swallow_its_end(render):
@@ -189,8 +231,9 @@ def test_max_frames_keeps_the_pictures_after_a_loop(render):
     ("script", "reason"),
     [
         ("pass", "showed and saved nothing"),
-        ("canvas()", "draws a figure but neither shows"),
-        ("fig, line = canvas(); animation.FuncAnimation(fig, move, 3)", "makes an animation but"),
+        ("fig, line = canvas(); animation.FuncAnimation(fig, move, 3); plt.close()", "neither"),
+        ("open('log.txt', 'w').close()", r"These files appeared: log\.txt"),
+        ("import ctypes; ctypes.CDLL(None).creat(b'c.png', 0o644)", r"c\.png.*`outputs:`"),
         ("canvas(); plt.savefig('a.png'); os.remove('a.png')", "removed every file"),
     ],
 )

@@ -2,8 +2,7 @@
 
 `tutorial/` holds those settings, the numbers, and the generator's state at the start of each cell
 of the tutorial's own notebook. The project's config.yaml and streams.json play no part, so they can
-be edited freely. So can an experiment: `scripts.sha256` lists the versions that are known to be the
-tutorial's, and one that differs from it and gives other numbers is skipped, not failed.
+be edited freely.
 """
 
 import csv
@@ -23,9 +22,6 @@ from support.projects import REPOSITORY, Sandbox
 TUTORIAL = Path(__file__).with_name("tutorial")
 CONFIG = yaml.safe_load((TUTORIAL / "config.yaml").read_text())
 STATES = json.loads((TUTORIAL / "streams.json").read_text())["states"]
-DIGESTS = dict(
-    line.split()[::-1] for line in (TUTORIAL / "scripts.sha256").read_text().splitlines()
-)
 PUBLISHED = {
     row["name"]: row["value"]
     for row in csv.DictReader((TUTORIAL / "published.tsv").read_text().splitlines(), delimiter="\t")
@@ -54,40 +50,23 @@ def has_tutorial_arithmetic():
     return hashlib.sha256(np.array(squares, "<f8")).hexdigest().startswith("fa1f158637b07be1")
 
 
-def script_of(experiment):
-    return REPOSITORY / "scripts" / "experiments" / f"{experiment}.py"
-
-
-def skip_if_edited(*experiments):
-    for experiment in experiments:
-        script = script_of(experiment)
-        text = script.read_text(encoding="utf-8") if script.exists() else ""
-        if hashlib.sha256(text.encode()).hexdigest() != DIGESTS[script.name]:
-            pytest.skip(f"{script.name} is no longer the tutorial's experiment")
-
-
 def tutorial_project(folder):
     """Today's samplers and experiments, under the tutorial's settings."""
-    present = {
-        name: entry for name, entry in CONFIG["experiments"].items() if script_of(name).exists()
-    }
-    sequences = [[name for name in names if name in present] for names in CONFIG["sequences"]]
-    config = CONFIG | {"experiments": present, "sequences": [names for names in sequences if names]}
     shutil.copytree(REPOSITORY / "scripts", folder / "scripts")
-    return Sandbox(folder, {"config.yaml": yaml.safe_dump(config, sort_keys=False)}), list(present)
+    return Sandbox(folder, {"config.yaml": (TUTORIAL / "config.yaml").read_text()})
 
 
 @pytest.fixture(scope="module")
 def values(tmp_path_factory):
-    project, experiments = tutorial_project(tmp_path_factory.mktemp("values"))
+    project = tutorial_project(tmp_path_factory.mktemp("values"))
     shutil.copy(TUTORIAL / "streams.json", project.root)
-    print(project.figmake("build", *experiments, status=None))
+    print(project.figmake("build", *CONFIG["experiments"], status=None))
     return project.manifest["values"]
 
 
 @pytest.fixture(scope="module")
 def derived_states(tmp_path_factory):
-    project, _ = tutorial_project(tmp_path_factory.mktemp("states"))
+    project = tutorial_project(tmp_path_factory.mktemp("states"))
     print(project.figmake("streams", status=None))
     written = project.root / "streams.json"
     return json.loads(written.read_text())["states"] if written.exists() else {}
@@ -107,23 +86,18 @@ def test_published_number(values, name):
         half_digit = Decimal("0.5").scaleb(printed.as_tuple().exponent)
         low, high = float(printed - half_digit), float(printed + half_digit)
     value = values.get(name)
-    if not (isinstance(value, int | float) and low <= value <= high):
-        skip_if_edited(name.partition(".")[0])
-        pytest.fail(f"{name} is {value}, which is not between {low} and {high}")
+    assert isinstance(value, int | float) and low <= value <= high
 
 
 @pytest.mark.parametrize("experiment", STATES)
 def test_streams_derives_the_state_that_the_notebook_had(derived_states, experiment):
-    if derived_states.get(experiment) != STATES[experiment]:
-        skip_if_edited(*CONFIG["experiments"])
-        if experiment == "ess" and not has_tutorial_arithmetic():
-            pytest.skip("it starts where a chaotic run ends")
+    if experiment == "ess" and not has_tutorial_arithmetic():
+        pytest.skip("it starts where a chaotic run ends")
     assert derived_states.get(experiment) == STATES[experiment]
 
 
 def test_the_project_starts_from_the_notebooks_states_while_it_has_its_settings():
     config = yaml.safe_load((REPOSITORY / "config.yaml").read_text(encoding="utf-8"))
-    skip_if_edited(*CONFIG["experiments"])
     if any(config.get(key) != CONFIG[key] for key in ("seed", "sequences")) or any(
         config["experiments"][name].get("params") != entry["params"]
         for name, entry in CONFIG["experiments"].items()

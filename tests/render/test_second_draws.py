@@ -6,7 +6,7 @@ from matplotlib.animation import FuncAnimation, PillowWriter
 from matplotlib.offsetbox import AnnotationBbox, TextArea
 from PIL import Image
 
-from figmake.render.hooks.writer import FigmakeWriter
+from figmake.capture.writer import FigmakeWriter
 from support.twins import assert_exact, new_figure, saved_pixels
 
 

@@ -1,20 +1,21 @@
-"""The only code that changes `assets/`. It loses no file, and leaves none half written."""
+"""Publish into `assets/`. It loses no file, and leaves none half written."""
 
+import itertools
 import os
-import shutil
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from figmake.build.freshness import Freshness
+from figmake.build.last_good import LastGood, back_up
 from figmake.build.locking import locked
 from figmake.errors import FigmakeError
 from figmake.project.files import move_atomically, sha256_of, write_atomically
 from figmake.project.layout import Project
 from figmake.project.manifest import Manifest, serialise
-from figmake.project.records import Record, name_clash, read_record, recorded_names
+from figmake.project.records import Record, name_clash, read_record, read_records, recorded_names
+from figmake.trace.fingerprints import ABSENT
 
 
 class Assets:
@@ -25,6 +26,10 @@ class Assets:
     def publish(self, name: str, record: Record, staged: Mapping[str, Path]) -> None:
         """Move a step's outputs into place, and then its record, which vouches for them."""
         with locked(self._project, "assets"):
+            last_good = LastGood(self._project)
+            # What the script itself wrote there is among the drafts, and hides what stood there.
+            last_good.put_back(record.assets)
+            last_good.restore_step(name)
             before = read_record(self._project, name) or Record()
             vouched = {file: asset.sha256 for file, asset in before.assets.items()}
             present = {file: self._hash(file) for file in record.assets}
@@ -32,6 +37,10 @@ class Assets:
                 f for f, now in present.items() if now not in (None, vouched.get(f))
             ]:
                 vouched |= self._take_over(name, unexplained)
+                foreign = [f for f in unexplained if f not in vouched]
+                self._spare_data(
+                    name, record, [f for f in foreign if present[f] != record.assets[f].sha256]
+                )
             self._remove(before, keep=record)
             for file, asset in record.assets.items():
                 if present[file] not in (None, asset.sha256, vouched.get(file)):
@@ -39,6 +48,7 @@ class Assets:
                 if present[file] != asset.sha256 or self._hash(file) is None:
                     move_atomically(staged[file], self._project.assets / file)
             self._write_record(name, record)
+            last_good.update({*before.assets, *record.assets})
 
     def clear_removed_steps(self) -> None:
         for name in set(recorded_names(self._project)) - self._project.steps.keys():
@@ -46,6 +56,7 @@ class Assets:
                 record = read_record(self._project, name) or Record()
                 self._remove(record, keep=Record())
                 self._record_path(name).unlink()
+                LastGood(self._project).update([*record.assets, f".records/{name}.json"])
             self.notes += [f"Removed assets/{file}: its scene is gone." for file in record.assets]
 
     def write_manifest(self, manifest: Manifest) -> None:
@@ -82,6 +93,16 @@ class Assets:
             self._write_record(other, replace(record, assets=kept, untracked=reason))
         return taken
 
+    def _spare_data(self, name: str, record: Record, files: list[str]) -> None:
+        records = read_records(self._project) | {name: record} if files else {}
+        for file, reader in itertools.product(files, records):
+            is_read = records[reader].inputs.get(f"file:assets/{file}", ABSENT) != ABSENT
+            if is_read and file not in Manifest.read(self._project.manifest_path).assets:
+                raise FigmakeError(
+                    f"Its picture would replace assets/{file}, which '{reader}' reads as data. "
+                    "Give one of the two another name."
+                )
+
     def _remove(self, record: Record, keep: Record) -> None:
         for file in record.assets.keys() - keep.assets.keys():
             path, now = self._project.assets / file, self._hash(file)
@@ -100,13 +121,7 @@ class Assets:
         return "not a file" if os.path.lexists(path) else None
 
     def _back_up(self, file: str) -> None:
-        # Beside `assets`, so that a trial build's backups go when its copy of the assets does.
-        home = self._project.assets.parent
-        moment = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}"
-        backup = home / ".figmake" / "backup" / moment / file
-        backup.parent.mkdir(parents=True)
-        shutil.move(self._project.assets / file, backup)
-        place = backup.relative_to(home).as_posix()
+        place = back_up(self._project, self._project.assets / file, file)
         self.notes.append(f"assets/{file} was not as figmake wrote it; its backup is {place}")
 
     def _record_path(self, name: str) -> Path:
@@ -115,3 +130,4 @@ class Assets:
     def _write_record(self, name: str, record: Record) -> None:
         scratch = self._project.cache_folder("run")
         write_atomically(self._record_path(name), serialise(record), scratch)
+        LastGood(self._project).update([f".records/{name}.json"])

@@ -1,15 +1,13 @@
 """A whole build: plan under the lock, run what is pending, write the manifest."""
 
-import os
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 from figmake.build.assets import Assets
 from figmake.build.freshness import Freshness
+from figmake.build.last_good import guarding_assets
 from figmake.build.locking import only_build
 from figmake.build.plan import make_plan, resolve_targets
 from figmake.build.session import Outcome, Session
@@ -77,7 +75,7 @@ def run_steps(
     from figmake.build.monitor import Monitor
 
     session.share()
-    with Monitor(session, listener) as monitor:
+    with guarding_assets(session.project), Monitor(session, listener) as monitor:
         if len(session.plan.pending) > 1 or session.own_rules or profile:
             return monitor.outcomes, run_snakemake(session, jobs, profile)
         monitor.tell(run_job(session, session.plan.pending[0]))
@@ -149,17 +147,3 @@ def _drop_unused_arrays(project: Project, used: Collection[str | None]) -> None:
     for path in project.cache_folder("arrays").iterdir():
         if path.stem not in used:
             path.unlink()
-
-
-@contextmanager
-def trial_build(project: Project, **options: Any) -> Iterator[tuple[Project, BuildResult]]:
-    """Build into a scratch copy of `assets/`, which the yielded project points to."""
-    import shutil
-    import tempfile
-
-    with tempfile.TemporaryDirectory(dir=project.cache_folder("trials")) as scratch:
-        trial = replace(project, assets=Path(scratch, "assets"))
-        with only_build(project):
-            if os.path.isdir(project.assets):
-                shutil.copytree(project.assets, trial.assets, ignore_dangling_symlinks=True)
-        yield trial, build(trial, **options)

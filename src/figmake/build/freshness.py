@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from figmake.project.config import Settings
 from figmake.project.layout import Project, Step
 from figmake.project.records import Record, read_record
-from figmake.run.fingerprints import ABSENT, Fingerprints, digest_of
 from figmake.run.task import result_fingerprint, start_of
+from figmake.trace.fingerprints import ABSENT, Fingerprints, digest_of
 
 # The settings that can change what a script produces. Alt text, budgets and the like cannot.
-_SHAPING = ("needs", "inputs", "args", "threads", "formats", "retina", "poster_frame", "max_frames")
+_SHAPING = (
+    *("needs", "inputs", "outputs", "args", "threads"),
+    *("formats", "retina", "poster_frame", "max_frames"),
+)
 _DEFAULTS = Settings()
 
 

@@ -39,4 +39,4 @@ def only_build(project: Project) -> Iterator[None]:
         try:
             yield
         finally:
-            del os.environ[_HOLDER_VARIABLE]
+            os.environ.pop(_HOLDER_VARIABLE, None)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Self
 
 from figmake.build.session import Outcome, Session
-from figmake.run.supervisor import read_output
+from figmake.run.runner import read_output
 from figmake.run.task import Workspace
 
 Listener = Callable[[Outcome], object]
@@ -61,8 +61,9 @@ class Monitor:
             return
         self._reminded[identifier] = elapsed
         latest = ""
-        with suppress(OSError, StopIteration):  # it may draw no frames, or end at any moment
-            workspace = Workspace(next((self._session.work / identifier).iterdir()))
+        with suppress(OSError, ValueError):  # it may draw no frames, or end at any moment
+            logs = (self._session.work / identifier).glob("*/output.log")
+            workspace = Workspace(max(logs, key=lambda log: log.stat().st_size).parent)
             latest = read_output(workspace).rpartition("\n")[2][:80]
             latest = workspace.progress.read_text()
         name = self._session.names[identifier]

@@ -67,7 +67,7 @@ class Session:
     def share(self) -> None:
         """Clear what earlier builds left, and let this one's jobs find it."""
         shutil.rmtree(self.project.cache / "run", ignore_errors=True)
-        for part in ("run/work", "run/outcomes"):
+        for part in ("run/work", "run/outcomes", "run/claims"):
             self.project.cache_folder(part)
         (self.project.cache / "run" / "session.pickle").write_bytes(pickle.dumps(self))
 
@@ -80,6 +80,10 @@ class Session:
     def work(self) -> Path:
         """Holds a folder for each step that is running."""
         return self.project.cache / "run" / "work"
+
+    @property
+    def claims(self) -> Path:
+        return self.project.cache / "run" / "claims"
 
     @property
     def outcomes(self) -> Path:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from figmake.build.job import run_for_snakemake
 from figmake.build.session import Session
-from figmake.run.environment import step_environment
+from figmake.project.environment import step_environment
 from figmake.run.processes import Child, python_command
 
 _CLIENT = Path(__file__).with_name("warm_client.py")

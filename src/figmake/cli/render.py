@@ -1,19 +1,20 @@
 """`figmake render`: one script in, pictures out, with no project."""
 
 import argparse
-import gc
 import sys
-import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from figmake.build.summary import asset_table
+from figmake.capture.options import CaptureOptions
 from figmake.errors import FigmakeError, did_you_mean
+from figmake.project.config import FORMATS
+from figmake.project.files import absolute
 from figmake.project.manifest import Asset
-from figmake.run.script import describe_failure, run_script
+from figmake.run.rendering import render
 
 _MOST_PROBLEMS = 8
-FORMATS = ("png", "svg", "pdf", "webp", "gif", "mp4", "frames", "poster")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.allow_abbrev = False
     add = parser.add_argument
-    add("script", type=Path, metavar="SCRIPT", help="a Python script that uses matplotlib")
+    add("script", metavar="SCRIPT", help="a Python script that uses matplotlib")
     add("--out", type=Path, metavar="DIR", help="write here (default: where the script says)")
     add(
         "--format",
@@ -56,72 +57,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    script: Path = arguments.script
+    script = Path(arguments.script)
     if not script.is_file():
         neighbours = (str(other) for other in script.parent.glob("*.py"))
         raise FigmakeError(f"There is no script {script}.{did_you_mean(str(script), neighbours)}")
     if arguments.out and arguments.out.is_file():
         raise FigmakeError(f"--out must name a folder, and {arguments.out} is a file.")
 
-    # Libraries make no garbage, so the collector need not walk them now, later or at exit.
-    gc.disable()
-    from figmake.build.summary import asset_table
-    from figmake.run.capture import CaptureOptions, capture
-    from figmake.run.capture.backups import CarefulMover
-    from figmake.run.context import begin
-
-    gc.freeze()
-    gc.enable()
-
-    progress, mover = _Progress(), CarefulMover()
     options = CaptureOptions(
         name=script.stem,
-        folder=arguments.out,
+        root=Path.cwd(),
+        folder=arguments.out and Path(absolute(str(arguments.out))),
         formats=(*arguments.format, *([] if arguments.poster is None else ["poster"])),
         max_frames=arguments.max_frames,
         poster_frame=-1 if arguments.poster is None else arguments.poster,
         verify=arguments.verify,
-        progress=progress,
     )
-    import_path = begin(script)
-    try:
-        with capture(options, mover) as session:
-            run_script(script, arguments.script_arguments, import_path)
-    except Exception as error:
-        progress.clear()
-        sys.stdout.flush()
-        print(f"figmake: {script} failed\n{describe_failure(error)}", file=sys.stderr)
-        return 1
-    progress.clear()
-    folder = f"{arguments.out.as_posix()}/" if arguments.out else ""
-    print(asset_table({folder + name: asset for name, asset in session.assets.items()}, None))
-    print(", ".join(f"{part} {seconds:.2f} s" for part, seconds in session.seconds.items()))
-    if arguments.verify and session.frames_drawn:
-        print(f"verified: all {session.frames_drawn:,} frames equal matplotlib's own drawing")
-    for note in [*session.notes, *mover.notes, *_problems(session.assets.values())]:
+    report, collection = render([arguments.script, *arguments.script_arguments], options)
+    if report.error:
+        print(f"figmake: {script} failed\n{report.error}", file=sys.stderr)
+        return report.status
+    assets = {_label(path): asset for path, asset in collection.assets.items()}
+    print(asset_table(assets, None))
+    print(", ".join(f"{part} {seconds:.2f} s" for part, seconds in report.seconds.items()))
+    if arguments.verify and report.frames_drawn:
+        print(f"verified: all {report.frames_drawn:,} frames equal matplotlib's own drawing")
+    for note in dict.fromkeys([*report.notes, *collection.notes, *_problems(assets.values())]):
         print(f"note: {note}")
     return 0
 
 
-class _Progress:
-    """A counter on standard error: kept up to date on a terminal, and now and then in a log."""
-
-    def __init__(self) -> None:
-        self._terminal = sys.stderr.isatty()
-        self._due = time.monotonic() + (0.5 if self._terminal else 5)
-        self._width = 0
-
-    def __call__(self, frames: int, total: int | None) -> None:
-        if time.monotonic() < self._due:
-            return
-        line = f"frame {frames:,}" + (f" of {total:,}" if total else "")
-        print(line, end="\r" if self._terminal else "\n", file=sys.stderr, flush=True)
-        self._due = time.monotonic() + (0.1 if self._terminal else 5)
-        self._width = max(self._width, len(line))
-
-    def clear(self) -> None:
-        if self._terminal and self._width:
-            print(" " * self._width, end="\r", file=sys.stderr, flush=True)
+def _label(path: Path) -> str:
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
 
 
 def _problems(assets: Iterable[Asset]) -> list[str]:

@@ -9,14 +9,16 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from queue import SimpleQueue
 
 from figmake.encode import staging
 from figmake.encode.stream import Patch
 from figmake.errors import FigmakeError
+from figmake.project.files import draft_in
 
 # The caller's import path comes last, so that a script named `random.py` shadows nothing.
 WORKER_CODE = (
@@ -37,7 +39,7 @@ class BackgroundWriter:
     def __init__(self, format_name: str, path: Path, loop: bool) -> None:
         self._path = path.resolve()  # the script may change folder before the end
         with staging.explaining_failure(path):
-            self._draft = staging.draft_for(self._path)
+            self._draft = draft_in(self._path.parent)
         arguments = [format_name, self._draft, "loop" if loop else "once", *sys.path]
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", WORKER_CODE, *map(str, arguments)],
@@ -48,26 +50,30 @@ class BackgroundWriter:
         )
         assert self._process.stdin and self._process.stdout
         self._pipe, self._complaints = self._process.stdin, self._process.stdout
-        self._sender = ThreadPoolExecutor(1, "figmake-encode")
-        self._backlog: deque[tuple[Future[None], int]] = deque()
+        self._unsent: SimpleQueue[Patch | float | None] = SimpleQueue()
+        self._sent: SimpleQueue[bool] = SimpleQueue()  # for each message, whether it arrived
+        self._backlog: deque[int] = deque()
         self._backlog_bytes = 0
+        # Not an executor, which refuses work once the script's main thread has ended.
+        self._sender = threading.Thread(target=self._write, name="figmake-encode", daemon=True)
+        self._sender.start()
 
     def send(self, patch: Patch) -> None:
-        self._backlog.append((self._sender.submit(self._write, patch), patch.colors.nbytes))
+        self._unsent.put(patch)
+        self._backlog.append(patch.colors.nbytes)
         self._backlog_bytes += patch.colors.nbytes
-        while self._backlog and (
-            self._backlog[0][0].done()
+        while (
+            not self._sent.empty()
             or self._backlog_bytes > _BACKLOG_BYTES
             or len(self._backlog) > _BACKLOG_FRAMES
         ):
-            sending, size = self._backlog.popleft()
-            self._backlog_bytes -= size
-            if sending.exception():
+            self._backlog_bytes -= self._backlog.popleft()
+            if not self._sent.get():
                 raise self._failure()
 
     def end(self, pause_ms: float) -> None:
         """Say that the last frame was sent, and how much longer it stays."""
-        self._sender.submit(self._write, pause_ms)
+        self._unsent.put(pause_ms)
 
     def wait(self) -> None:
         if self._process.wait():
@@ -84,9 +90,15 @@ class BackgroundWriter:
         self._release()
         staging.discard(self._draft)
 
-    def _write(self, message: Patch | float) -> None:
-        pickle.dump(message, self._pipe, protocol=5)
-        self._pipe.flush()
+    def _write(self) -> None:
+        while (message := self._unsent.get()) is not None:
+            try:
+                pickle.dump(message, self._pipe, protocol=5)
+                self._pipe.flush()
+            except OSError:
+                self._sent.put(False)
+            else:
+                self._sent.put(True)
 
     def _failure(self) -> FigmakeError:
         complaint = self._complaints.read().decode(errors="replace").strip()
@@ -94,7 +106,8 @@ class BackgroundWriter:
         return FigmakeError(f"Could not write {self._path}: {cause}.")
 
     def _release(self) -> None:
-        self._sender.shutdown(cancel_futures=True)
+        self._unsent.put(None)
+        self._sender.join()
         self._complaints.close()
         with suppress(OSError):  # closing flushes, and the reader may be gone
             self._pipe.close()

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageSequence
 
-from figmake.encode.facts import explaining_damage
 from figmake.encode.formats import check_available
 from figmake.encode.pixels import Pixels
+from figmake.project.facts import explaining_damage
 
 
 def read_frames(path: Path) -> Iterator[tuple[Pixels, float]]:

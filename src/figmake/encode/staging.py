@@ -1,4 +1,4 @@
-"""Files appear whole or not at all: they are written under another name, then renamed."""
+"""Put an encoder's draft in place, be it a file or a folder of frames."""
 
 import os
 import shutil
@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from figmake.errors import FigmakeError
+from figmake.project.files import move_atomically
 
 
 @contextmanager
@@ -17,20 +18,14 @@ def explaining_failure(path: Path) -> Iterator[None]:
         raise FigmakeError(f"Could not write {path}: {error.strerror or error}.") from error
 
 
-def draft_for(path: Path) -> Path:
-    """An unused hidden name in the folder of `path`, which is made if it is missing."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".figmake-{os.urandom(6).hex()}.partial")
-
-
 def publish(draft: Path, path: Path) -> None:
     if not (draft.is_dir() and path.is_dir()):
-        draft.replace(path)
+        move_atomically(draft, path)
         return
     # The folder may hold other files besides the frames of an earlier, longer run.
     names = os.listdir(draft)
     for name in names:
-        (draft / name).replace(path / name)
+        move_atomically(draft / name, path / name)
     surplus = len(names)
     while (stale := path / frame_name(surplus)).exists():
         stale.unlink()

@@ -9,6 +9,7 @@ from figmake.encode import staging
 from figmake.encode.pixels import Colors, Pixels, pack, unpack
 from figmake.encode.png import encode_png
 from figmake.errors import FigmakeError
+from figmake.project.files import replacing
 
 _WEBP_MAX_SIDE = 16383
 
@@ -23,14 +24,8 @@ def write_still(pixels: Pixels, path: Path, *, dpi: float | None = None) -> None
             content = encode_webp(colors)
         case _:
             raise FigmakeError(f"Cannot write pixels to {path.name}: name it .png or .webp.")
-    with staging.explaining_failure(path):
-        path = path.resolve()
-        draft = staging.draft_for(path)
-        try:
-            draft.write_bytes(content)
-            staging.publish(draft, path)
-        finally:
-            staging.discard(draft)
+    with staging.explaining_failure(path), replacing(path.resolve()) as draft:
+        draft.write_bytes(content)
 
 
 def encode_webp(colors: Colors) -> bytes:

@@ -19,6 +19,7 @@ class Settings:
     needs: tuple[str, ...] = ()
     params: dict[str, Any] = field(default_factory=dict)
     inputs: tuple[str, ...] | None = None  # an empty list declares that there are none
+    outputs: tuple[str, ...] = ()  # files written where figmake cannot see
     args: tuple[str, ...] = ()
     seed: int | None = None
     tolerance: dict[str, float] = field(default_factory=dict)  # relative, by pattern of value name

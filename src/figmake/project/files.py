@@ -1,9 +1,13 @@
-"""Hash files, and write them so that they are whole at every moment."""
+"""Hash files, notice that they changed, and write them so that they are whole at every moment."""
 
 import errno
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+DRAFT_PREFIX = ".figmake-"
 
 
 def sha256_of(path: str | Path) -> str:
@@ -14,27 +18,73 @@ def sha256_of(path: str | Path) -> str:
     return digest.hexdigest()
 
 
-def write_atomically(path: Path, content: bytes, scratch: Path | None = None) -> bool:
-    """Give the file this content, keeping its mode and links to it. False if it already had it.
+def absolute(path: str) -> str:
+    before, step_up, rest = path.rpartition(".." + os.sep)
+    # After a link, ".." leads somewhere else than it seems to.
+    return os.path.abspath(
+        os.path.join(os.path.realpath(before + step_up), rest) if step_up else path
+    )
 
-    The draft is written in `scratch`, or else beside the file.
+
+def change_signature(status: os.stat_result) -> tuple[int, ...]:
+    """Differs after any write: programs can set a file's mtime, but not its ctime."""
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def signature_of(path: str | Path) -> tuple[int, ...] | None:
+    """None if nothing is there."""
+    try:
+        return change_signature(os.stat(path))
+    except (OSError, ValueError):
+        return None
+
+
+def draft_in(folder: Path) -> Path:
+    """An unused hidden name in the folder, which is made if it is missing."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / f"{DRAFT_PREFIX}{os.urandom(6).hex()}.tmp"
+
+
+@contextmanager
+def replacing(path: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """A draft that takes the file's place and mode, if the block succeeds and leaves it there.
+
+    It lies in `scratch`, or else beside the file.
     """
+    draft = draft_in(scratch or path.parent)
+    try:
+        yield draft
+        if draft.exists():
+            if path.is_file():
+                draft.chmod(path.stat().st_mode)
+            move_atomically(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    with open(path, "wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_atomically(path: Path, content: bytes, scratch: Path | None = None) -> bool:
+    """Give the file this content, keeping its mode and links to it. False if it already had it."""
     path = path.resolve()
     if path.is_file() and path.read_bytes() == content:
         return False
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = (scratch or path.parent) / f".figmake-{os.urandom(6).hex()}.tmp"
-    try:
-        with open(draft, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        move_atomically(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(path, scratch) as draft:
+        write_durably(draft, content)
     return True
+
+
+def copy_atomically(source: Path, target: Path, scratch: Path | None = None) -> None:
+    """The copy has the source's times."""
+    import shutil
+
+    with replacing(target, scratch) as draft:
+        shutil.copy2(source, draft)
 
 
 def move_atomically(source: Path, target: Path) -> None:
@@ -44,5 +94,5 @@ def move_atomically(source: Path, target: Path) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        write_atomically(target, source.read_bytes())
+        copy_atomically(source, target)
         source.unlink()

@@ -12,6 +12,10 @@ from figmake.project.streams import STREAMS_FILE, read_states
 
 SCENES = "scenes"
 EXPERIMENTS = "scripts/experiments"
+# In a scratch copy, the file that names the project which it stands for.
+ORIGINAL = ".figmake/original"
+# Begins the target of each link that a scratch copy has in place of a file. It changes no path.
+BORROWED = "/./"
 MAX_STEPS = 20_000
 
 
@@ -58,8 +62,8 @@ class Project:
 
     @property
     def is_trial(self) -> bool:
-        """Whether `assets` is a scratch copy."""
-        return self.assets != self.root / "assets"
+        """Whether this is a scratch copy of a project."""
+        return original_root(self.root) != self.root
 
     @property
     def import_path(self) -> list[Path]:
@@ -103,6 +107,16 @@ def find_root() -> Path:
         f"there is no {SCENES}/ folder in {start} or above it. "
         "`figmake init` starts a project, and `figmake render SCRIPT` needs none."
     )
+
+
+def original_root(root: Path) -> Path:
+    """The root of the project that this one is a scratch copy of, or else its own."""
+    return Path(os.fsdecode((root / ORIGINAL).read_bytes())) if (root / ORIGINAL).exists() else root
+
+
+def is_borrowed(path: str) -> bool:
+    """Whether this is a scratch copy's link to a file or folder of the original."""
+    return os.path.islink(path) and os.readlink(path).startswith(BORROWED)
 
 
 def root_of_step(script: Path) -> Path | None:

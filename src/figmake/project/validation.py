@@ -52,6 +52,7 @@ _JOB_KEYS: Readers = {
 _SCRIPT_KEYS: Readers = {
     "params": lambda entry: {name: value.plain() for name, value in entry.fields()},
     "inputs": _texts,
+    "outputs": _texts,
     "args": _texts,
     "seed": lambda entry: entry.integer(0),
     "tolerance": lambda entry: {name: value.positive() for name, value in entry.fields()},

@@ -1,6 +1,5 @@
 """Work out what every article and export should hold, and write what differs."""
 
-import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -8,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from figmake.errors import FigmakeError
-from figmake.project.files import write_atomically
+from figmake.project.files import replacing, write_atomically, write_durably
 from figmake.project.layout import Project
 from figmake.project.manifest import Manifest
 from figmake.publish.articles import Page, find_pages
@@ -169,14 +168,8 @@ class _Plan:
 
 def _replace_unless_edited(path: Path, old: bytes, new: bytes) -> bool:
     """The slow part, writing to the disk, comes before the last look at the file."""
-    path = path.resolve()
-    draft = path.with_name(f".figmake-{os.urandom(6).hex()}.tmp")
-    try:
-        write_atomically(draft, new)
-        draft.chmod(path.stat().st_mode)
-        if path.read_bytes() != old:
-            return False
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    return True
+    with replacing(path.resolve()) as draft:
+        write_durably(draft, new)
+        if edited := path.read_bytes() != old:
+            draft.unlink()
+    return not edited

@@ -1,4 +1,4 @@
-"""A matplotlib figure in, exact frames and stills out. Only this package uses its internals."""
+"""A matplotlib figure in, exact frames and stills out."""
 
 from figmake.render.frames import Frame, FrameRenderer
 from figmake.render.stills import cut_off_text, save_still, vanishing_ink

@@ -12,8 +12,8 @@ from matplotlib.transforms import Bbox
 
 import figmake.render.shortcuts  # noqa: F401
 from figmake.errors import FigmakeError
-from figmake.render.marks.memory import Memory
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.cache import DrawCache
+from figmake.render.display_list.recorder import Recorder
 from figmake.render.shortcuts.shortcut import Ordinary, shortcut
 from figmake.render.swapping import swapped
 
@@ -41,11 +41,11 @@ def layout_held(figure: Figure) -> Iterator[None]:
 class Drawing:
     """A figure and the options of a `savefig`. The layout engine runs only when asked to."""
 
-    def __init__(self, figure: Figure, options: Mapping[str, Any], memory: Memory) -> None:
+    def __init__(self, figure: Figure, options: Mapping[str, Any], cache: DrawCache) -> None:
         self.figure = figure
         self.options = {name: options[name] for name in _OPTIONS & options.keys()}
         self._crop_options = {name: options.get(name) for name in _CROP_OPTIONS}
-        self._memory = memory
+        self._cache = cache
 
     @property
     def dpi(self) -> float:
@@ -55,6 +55,10 @@ class Drawing:
     def size(self, crop: Bbox | None) -> tuple[int, int]:
         width, height = (crop or self.figure.bbox_inches).size
         return int(width * self.dpi), int(height * self.dpi)
+
+    def canvas_size(self, crop: Bbox | None) -> tuple[int, int]:
+        """As `size`, but rounded as this version of matplotlib rounds it."""
+        return self._run(lambda renderer: None, crop).size
 
     def record(self, crop: Bbox | None) -> Recorder:
         figure = self.figure
@@ -116,8 +120,8 @@ class Drawing:
 
         def write(*arguments: Any, **keywords: Any) -> None:
             renderer = canvas.get_renderer()
-            self._memory.check_settings(renderer.width, renderer.height, renderer.dpi)
-            recorders.append(Recorder(renderer, self._memory))
+            self._cache.check_settings(renderer.width, renderer.height, renderer.dpi)
+            recorders.append(Recorder(renderer, self._cache))
             with layout_held(figure), recorders[0].listening():
                 draw(renderer)
 

@@ -11,11 +11,11 @@ from matplotlib.transforms import Bbox
 from figmake.encode import Box, Pixels, check_limits
 from figmake.render.checks.cut_off import overhangs
 from figmake.render.checks.vanishing import InkCheck
+from figmake.render.display_list.cache import DrawCache
+from figmake.render.display_list.painter import Painter
+from figmake.render.display_list.recorder import Recorder
 from figmake.render.drawing import Drawing, has_layout_engine
 from figmake.render.layout import HeldLayout
-from figmake.render.marks.memory import Memory
-from figmake.render.marks.painter import Painter
-from figmake.render.marks.recorder import Recorder
 from figmake.render.verify import verify_frame
 
 _MOST_MESSAGES = 20
@@ -47,7 +47,7 @@ class FrameRenderer:
         self._crop: Bbox | None = None
         self._cut_off: dict[object, str] = {}
         self._vanishing: dict[object, str] = {}
-        self._memory = Memory()
+        self._cache = DrawCache()
         self._layout: HeldLayout | None = None
         self._painter: Painter | None = None
 
@@ -64,8 +64,8 @@ class FrameRenderer:
     def draw(self, figure: Figure | None = None) -> Frame:
         """The next frame. Pass a figure if it takes the place of the last one."""
         self.figure = figure or self.figure
-        self._memory.next_frame()
-        drawing = Drawing(self.figure, self._options, self._memory)
+        self._cache.next_frame()
+        drawing = Drawing(self.figure, self._options, self._cache)
         width, height = drawing.size(self._crop)
         check_limits(width=width, height=height)
         recording = self._record(drawing)
@@ -82,7 +82,7 @@ class FrameRenderer:
 
     def close(self) -> None:
         """Free what was kept for reuse. The figure itself is left as it was after every draw."""
-        self._memory = Memory()
+        self._cache = DrawCache()
         self._painter = None
 
     def __enter__(self) -> Self:

@@ -11,9 +11,9 @@ from matplotlib.transforms import Bbox
 
 from figmake.render.checks.cut_off import overhangs
 from figmake.render.checks.naming import FIGURE_LABELS, is_title
+from figmake.render.display_list.calls import Mark, Words
+from figmake.render.display_list.recorder import Recorder
 from figmake.render.drawing import Drawing
-from figmake.render.marks.calls import Mark, Words
-from figmake.render.marks.recorder import Recorder
 
 _SETTLED_PIXELS = 0.1
 _SPARE_PIXELS = 2

@@ -3,7 +3,8 @@
 import hashlib
 import html
 import re
-from collections.abc import Container
+
+from matplotlib.figure import Figure
 
 # Text is escaped, so every `<` opens a tag or comment, and only tags hold ids.
 _TAG = re.compile(r"<[a-zA-Z][^<>]*>")
@@ -13,8 +14,9 @@ _DEFINITION = re.compile(r'\sid="([^"]+)"')
 _PREFIX = "\0"
 
 
-def with_own_ids(svg: str, *, keep: Container[str | None]) -> str:
-    """Number the ids, apart from those to `keep`, behind a digest of the whole picture."""
+def with_own_ids(svg: str, figure: Figure) -> str:
+    """Number the ids, apart from those that the author chose, behind a digest of the picture."""
+    keep = {artist.get_gid() for artist in figure.findobj()}
     ids = [name for tag in _TAG.findall(svg) for name in _DEFINITION.findall(tag)]
     numbers = {name: n for n, name in enumerate(ids) if html.unescape(name) not in keep}
 

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -73,9 +73,12 @@ class Jobs:
         workflow.dag.forcefiles.update(map(session.stamp, session.plan.stale))
         if self.own_rules and articles_wait(project):
             workflow.dag.forcefiles.add(f"{VERDICTS}/{EVERY_STEP}")
-        # figmake's lock is held, so Snakemake's own lock and marks can only be left from a kill.
-        for lock in project.root.glob(".snakemake/locks/*.lock"):
-            lock.unlink()
+        # figmake's lock is held, so a lock on figmake's stamps can only be left from a kill.
+        for lock in project.root.glob(".snakemake/locks/*.output.lock"):
+            with suppress(FileNotFoundError):
+                if re.search(rb"(?m)^\.figmake/", lock.read_bytes()):
+                    lock.unlink()
+                    lock.with_name(lock.name.replace("output", "input")).unlink()
         workflow.dag_settings.force_incomplete = True
         (project.root / ".snakemake" / ".gitignore").write_text("*\n")
 

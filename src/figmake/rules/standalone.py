@@ -9,6 +9,7 @@ from typing import Any
 
 from figmake.build.building import conclude, run_steps
 from figmake.build.freshness import Freshness
+from figmake.build.last_good import LastGood, guarding_assets
 from figmake.build.locking import only_build
 from figmake.build.monitor import Monitor
 from figmake.build.plan import step_of_target, with_needs
@@ -30,6 +31,8 @@ def start_build(project: Project, workflow: Any) -> tuple[Session, list[str]]:
     if workflow.output_settings.dryrun:
         print_plan(session.plan)
     executing = workflow.execution_settings is not None and not workflow.output_settings.dryrun
+    if executing:
+        held.enter_context(guarding_assets(project))
     command = held.enter_context(job_command(session, local=executing and workflow.local_exec))
     # The `onsuccess` and `onerror` handlers belong to the user, and miss a build with no jobs.
     if executing:
@@ -59,6 +62,7 @@ def _finish(workflow: Any, session: Session, monitor: Monitor) -> None:
     asked_for = with_needs(project, [session.names[job.wildcards.step] for job in jobs])
     articles = ArticleUpdate()
     try:
+        print(*LastGood(project).restore(), sep="\n", end="")
         run = partial(run_steps, listener=print_outcome)
         result = conclude(session, asked_for, monitor.outcomes, True, run)
         articles(project, result.manifest)

@@ -1,16 +1,13 @@
 """The running script's side of its task: what `import figmake` reads and fills."""
 
 import os
-import pickle
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from figmake.errors import FigmakeError
-from figmake.project.layout import Project, root_of_step, step_name
 from figmake.project.manifest import Table, Value
-from figmake.run.fingerprints import digest_of
 from figmake.run.randomness import Randomness
 from figmake.run.task import TASK_VARIABLE, Task, Upstream
 from figmake.run.values import (
@@ -22,6 +19,7 @@ from figmake.run.values import (
     to_value,
     with_attributes,
 )
+from figmake.trace.fingerprints import digest_of
 
 
 class Context:
@@ -35,8 +33,9 @@ class Context:
         self.arrays: dict[str, Any] = {}
 
     def colors(self) -> Namespace:
-        self.inputs[f"colors:{self.task.theme or 'light'}"] = digest_of(self.task.colors)
-        return Namespace(self.task.colors)
+        options = self.task.capture
+        self.inputs[f"colors:{options.theme or 'light'}"] = digest_of(options.colors)
+        return Namespace(options.colors)
 
     def results(self, name: str) -> Namespace:
         from figmake.run.arrays import read_arrays
@@ -63,19 +62,15 @@ class Context:
         self.arrays.update({name: to_array(name, value) for name, value in flatten(arrays)})
 
     def _upstream(self, name: str) -> Upstream:
-        return self.task.upstream[name]
-
-
-class _ContextOutsideBuild(Context):
-    """For a step that is run by hand: nothing has seen to it that its needs are up to date."""
-
-    def _upstream(self, name: str) -> Upstream:
+        if self.task.in_build:
+            return self.task.upstream[name]
         import subprocess
 
+        # Run by hand, nothing has seen to it that the step's needs are up to date.
         command = [sys.executable, "-P", "-m", "figmake", "build", "--", name]
         if subprocess.run(command, cwd=self.task.root, stdout=sys.__stderr__).returncode:
             raise FigmakeError(f"'{name}' could not be built.")
-        return _task_of_script(self.task.root / self.task.step.script).upstream[name]
+        return Task.of_script(self.task.root / self.task.step.script).upstream[name]
 
 
 _active: Context | None = None
@@ -88,25 +83,9 @@ def activate(context: Context) -> Context:
 
 
 def current() -> Context:
-    if _active:
-        return _active
-    if TASK_VARIABLE in os.environ:  # a process that a step has started
-        return activate(Context(pickle.loads(Path(os.environ[TASK_VARIABLE]).read_bytes())))
+    if not _active and TASK_VARIABLE in os.environ:  # started by a step, with another PYTHONPATH
+        from figmake.run.observer import join
+
+        join()
     script = Path(getattr(sys.modules["__main__"], "__file__", "interactive.py"))
-    return activate(_ContextOutsideBuild(_task_of_script(script)))
-
-
-def begin(script: Path) -> list[Path]:
-    """Seed and configure a script that runs outside a build, and return its import path."""
-    context = activate(_ContextOutsideBuild(_task_of_script(script)))
-    context.randomness.seed_globals()
-    return context.task.import_path
-
-
-def _task_of_script(script: Path) -> Task:
-    script = Path(os.path.abspath(script))
-    if root := root_of_step(script):
-        project = Project.load(root)
-        if step := project.steps.get(step_name(script.name)):
-            return Task.of_step(project, step)
-    return Task.without_project(script)
+    return _active or activate(Context(Task.of_script(script)))

@@ -1,9 +1,10 @@
-"""Child processes that never outlive the one that started them."""
+"""Child processes that die with the one that started them."""
 
 import os
 import signal
 import subprocess
 import sys
+import time
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,46 +17,59 @@ def python_command(module: str, *arguments: str) -> list[str]:
 
 
 class Child:
-    """A process in a group of its own, with everything that it starts.
+    """A process with everything that it starts, in a group of its own unless it shares a terminal.
 
-    On Linux the group holds one end of a pipe, and the kernel kills it when the other end
-    closes. That works even when this process gets `kill -9`, or the child is stuck in C.
+    On Linux it holds one end of a pipe, and the kernel kills it when the other end closes. That
+    works even when this process gets `kill -9`, or the child is stuck in C.
     """
 
-    def __init__(self, pid: int, wait: Callable[[], int], lifeline: tuple[int, int]) -> None:
+    def __init__(
+        self, pid: int, wait: Callable[[], int], lifeline: tuple[int, int], group: bool
+    ) -> None:
         self.pid = pid
+        self.stdin: Any = None
         self._wait = wait
         self._status: int | None = None
-        theirs, self._ours = lifeline
+        self._lifeline = lifeline
+        self._group = group and os.name == "posix"
+        self._released = False
         if sys.platform == "linux":
             import fcntl
 
             with suppress(ProcessLookupError):
-                fcntl.fcntl(theirs, fcntl.F_SETOWN, -pid)
-            fcntl.fcntl(theirs, fcntl.F_SETSIG, signal.SIGKILL)
-            fcntl.fcntl(theirs, fcntl.F_SETFL, os.O_ASYNC)
-        os.close(theirs)
+                fcntl.fcntl(lifeline[0], fcntl.F_SETOWN, -pid if group else pid)
+            fcntl.fcntl(lifeline[0], fcntl.F_SETSIG, signal.SIGKILL)
+            fcntl.fcntl(lifeline[0], fcntl.F_SETFL, os.O_ASYNC)
 
     @classmethod
-    def spawn(cls, command: Sequence[str], keep: Sequence[int] = (), **options: Any) -> Self:
+    def spawn(
+        cls, command: Sequence[str], keep: Sequence[int] = (), group: bool = True, **options: Any
+    ) -> Self:
         lifeline = os.pipe()
         if os.name == "posix":
-            options |= {"start_new_session": True, "pass_fds": [lifeline[0], *keep]}
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, **options)
-        return cls(process.pid, process.wait, lifeline)
+            options |= {"start_new_session": group, "pass_fds": [lifeline[0], *keep]}
+        process = subprocess.Popen(
+            command, stdin=options.pop("stdin", subprocess.DEVNULL), **options
+        )
+        child = cls(process.pid, process.wait, lifeline, group)
+        child.stdin = process.stdin
+        return child
 
     @classmethod
-    def fork(cls, work: Callable[[], object], output: int) -> Self:
+    def fork(cls, work: Callable[[], object], output: int | None, group: bool = True) -> Self:
         lifeline = os.pipe()
+        sys.stdout.flush()
         if pid := os.fork():
             with suppress(OSError):
-                os.setpgid(pid, pid)
-            return cls(pid, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), lifeline)
+                os.setpgid(pid, pid if group else os.getpgrp())
+            wait = lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])  # noqa: E731
+            return cls(pid, wait, lifeline, group)
         try:
-            os.setpgid(0, 0)
+            if group:
+                os.setpgid(0, 0)
             os.close(lifeline[1])
-            os.dup2(output, 1)
-            os.dup2(output, 2)
+            for descriptor in (1, 2) if output is not None else ():
+                os.dup2(output or 0, descriptor)
             work()
         except BaseException:
             traceback.print_exc()
@@ -68,9 +82,29 @@ class Child:
             self._status = self._wait()
         return self._status
 
-    def signal(self, number: int) -> None:
+    def release(self, seconds: float) -> bool:
+        """Wait this long for what it left running, which then runs on. False if anything does."""
+        self._released, deadline = True, time.monotonic() + seconds
+        while (running := seconds and self._has_survivors()) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return not running
+
+    def _has_survivors(self) -> bool:
+        if not self._group or not self.signal(0):
+            return False
+        import psutil
+
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):  # an orphan stays a zombie in many containers
+                if os.getpgid(pid) == self.pid and psutil.Process(pid).status() != "zombie":
+                    return True
+        return False
+
+    def signal(self, number: int) -> bool:
         with suppress(ProcessLookupError, PermissionError):
-            (os.killpg if os.name == "posix" else os.kill)(self.pid, number)
+            (os.killpg if self._group else os.kill)(self.pid, number)
+            return True
+        return False
 
     def kill(self) -> None:
         """Kill it with all that it started, also what has left its group."""
@@ -88,7 +122,14 @@ class Child:
     def __exit__(self, *_: object) -> None:
         if self._status is None:
             self.kill()
-        if os.name == "posix":
+        if self._group and not self._released:
             self.signal(signal.SIGKILL)
-        os.close(self._ours)
+        if sys.platform == "linux":
+            import fcntl
+
+            fcntl.fcntl(self._lifeline[0], fcntl.F_SETFL, 0)
+        for descriptor in self._lifeline:
+            os.close(descriptor)
+        if self.stdin:
+            self.stdin.close()
         self.wait()

@@ -7,8 +7,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from traceback import walk_stack
 
-from figmake.run.origin import NOT_THE_USERS
-from figmake.run.unobserved import unobserved
+from figmake.user_code import is_users, unobserved
 
 
 class NeighbourGuard:
@@ -28,6 +27,6 @@ class NeighbourGuard:
         importer = next(
             f for f in callers if not f.f_globals.get("__name__", "").startswith("importlib")
         )
-        if not importer.f_code.co_filename.startswith((*NOT_THE_USERS, "<frozen")):
+        if is_users(importer.f_code.co_filename):
             return None
         return PathFinder.find_spec(name, [place for place in sys.path if place != self._folder])

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from figmake.encode.pacing import Clock, Frame, paced
+from figmake.encode.painting.compositor import FAINTEST, Compositor, Layer
 from figmake.encode.painting.gaps import draw_plain_gaps, draw_short_gaps
 from figmake.encode.painting.palette import FINE, NORMAL, Indices
-from figmake.encode.painting.screen import FAINTEST, Layer, Screen
 from figmake.encode.pixels import Box, Colors, bounds, crop, unpack
 from figmake.encode.stream import Patch
 
@@ -41,27 +41,27 @@ def write(patches: Iterator[Patch], path: Path, loop: bool) -> None:
 
 def _layers(first: Frame, others: Iterator[Frame]) -> Iterator[tuple[Layer, int]]:
     """Each layer, and whether its box is then kept or erased."""
-    screen = Screen(first.picture)
+    compositor = Compositor(first.picture)
     # Erasing takes static pixels along, which are then drawn again in the colours that they had.
     # Only an opaque first frame can therefore afford a palette of its own.
     opaque = first.picture.min() >= FAINTEST
-    held = screen.paint(first, FINE if opaque else NORMAL).covering(first.box)
+    held = compositor.paint(first, FINE if opaque else NORMAL).covering(first.box)
     if opaque:
-        screen.palette.clear()
+        compositor.palette.clear()
     for frame in others:
         # A layer cannot make a pixel transparent. Only erasing the layer before can.
-        if vanishing := _vanishing(frame, screen):
+        if vanishing := _vanishing(frame, compositor):
             held = held.covering(vanishing)
         yield held, _ERASE if vanishing else _KEEP
-        held = screen.paint(frame, erased=held.box if vanishing else None)
+        held = compositor.paint(frame, erased=held.box if vanishing else None)
     yield held, _KEEP
 
 
-def _vanishing(frame: Frame, screen: Screen) -> Box | None:
+def _vanishing(frame: Frame, compositor: Compositor) -> Box | None:
     transparent = crop(frame.picture, frame.box) < FAINTEST
     if not transparent.any():
         return None
-    return bounds(transparent & (crop(screen.shown, frame.box) != 0), *frame.box[:2])
+    return bounds(transparent & (crop(compositor.shown, frame.box) != 0), *frame.box[:2])
 
 
 class _Packer:

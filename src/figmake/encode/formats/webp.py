@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from figmake.encode.pacing import Clock, Frame, paced
+from figmake.encode.painting.compositor import Compositor
 from figmake.encode.painting.gaps import draw_plain_gaps
-from figmake.encode.painting.screen import Screen
 from figmake.encode.parallel import in_order
 from figmake.encode.pixels import OPAQUE, Box, Colors, crop
 from figmake.encode.stills import encode_webp
@@ -41,27 +41,27 @@ def write(patches: Iterator[Patch], path: Path, loop: bool) -> None:
 
 
 def _jobs(first: Frame, others: Iterator[Frame]) -> Iterator[Callable[[], bytes]]:
-    screen = Screen(first.picture)
-    yield partial(_frame_chunk, *_exact(first, screen), first.ticks)
+    compositor = Compositor(first.picture)
+    yield partial(_frame_chunk, *_exact(first, compositor), first.ticks)
     for frame in others:
-        layer = _from_palette(frame, screen) or _exact(frame, screen)
+        layer = _from_palette(frame, compositor) or _exact(frame, compositor)
         yield partial(_frame_chunk, *layer, frame.ticks)
 
 
-def _from_palette(frame: Frame, screen: Screen) -> tuple[Box, Colors, int] | None:
+def _from_palette(frame: Frame, compositor: Compositor) -> tuple[Box, Colors, int] | None:
     """None where a palette will not do: for soft transparency and rich gradients."""
     if crop(frame.picture, frame.box).min() < OPAQUE:
         return None
-    layer = screen.paint(frame)
-    if screen.dithered:
+    layer = compositor.paint(frame)
+    if compositor.dithered:
         return None
     layer = layer.covering(_from_even_corner(layer.box))
     return layer.box, np.insert(layer.palette, 0, 0).take(draw_plain_gaps(layer)), _BLEND
 
 
-def _exact(frame: Frame, screen: Screen) -> tuple[Box, Colors, int]:
+def _exact(frame: Frame, compositor: Compositor) -> tuple[Box, Colors, int]:
     box = _from_even_corner(frame.box)
-    shown, changed = crop(screen.shown, box), frame.changed(box)
+    shown, changed = crop(compositor.shown, box), frame.changed(box)
     np.copyto(shown, crop(frame.picture, box), where=changed)
     return box, shown.copy(), _REPLACE
 

@@ -1,5 +1,5 @@
 """Turns frames into layers of changed pixels in at most 255 colours, for GIF and WebP.
 
-`screen` decides what a layer draws; `palette`, `quantize` and `dither` in which colours; and `gaps`
-what else is cheaper drawn than skipped.
+`compositor` decides what a layer draws; `palette`, `quantize` and `dither` in which colours; and
+`gaps` what else is cheaper drawn than skipped.
 """

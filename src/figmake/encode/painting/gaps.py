@@ -6,8 +6,8 @@ Compression likes long runs, so drawing some gaps makes the file smaller.
 import numpy as np
 from numpy.typing import NDArray
 
+from figmake.encode.painting.compositor import Layer
 from figmake.encode.painting.palette import Indices
-from figmake.encode.painting.screen import Layer
 from figmake.encode.pixels import Mask
 
 _SHORT = 24

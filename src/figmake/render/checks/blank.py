@@ -5,7 +5,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import SubFigure
 from matplotlib.spines import Spine
 
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.recorder import Recorder
 
 
 def is_blank(recording: Recorder) -> bool:

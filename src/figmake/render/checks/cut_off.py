@@ -8,8 +8,8 @@ from matplotlib.axis import Axis
 from matplotlib.legend import Legend
 
 from figmake.render.checks.naming import is_tick_label, is_title, name_words, role_of_words, where
-from figmake.render.marks.calls import Area, Call, Words, glyph_area, path_area, union
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.calls import Area, Call, Words, glyph_area, path_area, union
+from figmake.render.display_list.recorder import Recorder
 
 _EDGES = ("left", "top", "right", "bottom")
 # Fainter pixels are only the blur at the rim of a letter.

@@ -12,8 +12,8 @@ from matplotlib.patches import PathPatch
 from matplotlib.text import Text
 
 from figmake.render.checks.naming import name_artist, name_words
-from figmake.render.marks.calls import Call, Mark, Words, calls_in
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.calls import Call, Mark, Words, calls_in
+from figmake.render.display_list.recorder import Recorder
 
 _SHAPES = ("draw_path", "draw_markers", "draw_path_collection")
 

@@ -11,9 +11,9 @@ from matplotlib.spines import Spine
 
 from figmake.render.checks.contrast import is_dark, luminance, stands_out
 from figmake.render.checks.ink import Ink, covers_an_area, inks
-from figmake.render.marks.calls import Mark, pixel_box, union
-from figmake.render.marks.painter import Surface
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.calls import Mark, pixel_box, union
+from figmake.render.display_list.painter import Surface
+from figmake.render.display_list.recorder import Recorder
 
 # Ink of one colour is lost unless this share of it can be seen.
 _LEAST_SHARE = 0.2

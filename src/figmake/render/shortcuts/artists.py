@@ -11,7 +11,7 @@ from matplotlib.offsetbox import AnnotationBbox
 from matplotlib.table import Table
 from matplotlib.transforms import Transform
 
-from figmake.render.marks.recorder import Recorder, Span
+from figmake.render.display_list.recorder import Recorder, Span
 from figmake.render.shortcuts.shortcut import Ordinary, reuse, shortcut, units_of
 from figmake.render.state import Key, is_matplotlib_class
 
@@ -25,28 +25,28 @@ def _line(recorder: Recorder, line: Any) -> Key | None:
     projected = line._transformed_path
     # A long line draws only the part that is in view; `markevery` may measure the axes.
     view = line.axes and (line.axes.get_xbound() if line._subslice else None, line.axes.bbox)
-    return recorder.memory.key(line, view, also=projected is None or bool(projected._invalid))
+    return recorder.cache.key(line, view, also=projected is None or bool(projected._invalid))
 
 
 def _patch(recorder: Recorder, patch: Any) -> Key | None:
-    return recorder.memory.key(patch, units_of(patch))
+    return recorder.cache.key(patch, units_of(patch))
 
 
 def _spine(recorder: Recorder, spine: Any) -> Key | None:
     spine._adjust_location()
-    return recorder.memory.key(spine)
+    return recorder.cache.key(spine)
 
 
 def _collection(recorder: Recorder, collection: Any) -> Key | None:
     if _will_autoscale(collection):
         return None
-    return recorder.memory.key(collection, units_of(collection), also=collection)
+    return recorder.cache.key(collection, units_of(collection), also=collection)
 
 
 def _image(recorder: Recorder, image: Any) -> Key | None:
     if _will_autoscale(image):
         return None
-    return recorder.memory.key(image, image.get_transform(), image.axes.bbox, also=image)
+    return recorder.cache.key(image, image.get_transform(), image.axes.bbox, also=image)
 
 
 def _will_autoscale(mappable: Any) -> bool:
@@ -58,7 +58,7 @@ def _legend(recorder: Recorder, legend: Any) -> Key | None:
     place = legend.get_bbox_to_anchor()
     if legend._loc == 0:  # "best" depends on everything else in the axes.
         place = legend._legend_box.get_window_extent(recorder.renderer)
-    return recorder.memory.key(legend, place, also=legend)
+    return recorder.cache.key(legend, place, also=legend)
 
 
 def _annotation(recorder: Recorder, note: Any) -> Key | None:
@@ -66,7 +66,7 @@ def _annotation(recorder: Recorder, note: Any) -> Key | None:
         return None
     axes = note.axes
     frames = axes.transData, axes.bbox, axes.patch, axes.figure.bbox
-    return recorder.memory.key(note, frames, units_of(note), also=note)
+    return recorder.cache.key(note, frames, units_of(note), also=note)
 
 
 def _follows_another(note: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.axis import Axis
 
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.recorder import Recorder
 from figmake.render.shortcuts.axis_state import axis_key, spines_of, ticker_key
 from figmake.render.shortcuts.shortcut import Ordinary, reuse, shortcut
 from figmake.render.swapping import swapped
@@ -52,7 +52,7 @@ class _Effects(NamedTuple):
 
 @contextmanager
 def _ticks_updated_once(recorder: Recorder, axis: Any) -> Iterator[None]:
-    if "_update_ticks" in vars(axis) or ticker_key(recorder.memory, axis) is None:
+    if "_update_ticks" in vars(axis) or ticker_key(recorder.cache, axis) is None:
         yield
         return
     ticks = axis._update_ticks()
@@ -71,7 +71,7 @@ def _draw(recorder: Recorder, ordinary: Ordinary, axis: Any, renderer: Any) -> N
         return _Effects.on(axis)
 
     place = len(recorder.spans), Axis
-    if effects := reuse(recorder, place, partial(axis_key, recorder.memory, axis), draw):
+    if effects := reuse(recorder, place, partial(axis_key, recorder.cache, axis), draw):
         effects.repeat(axis)
 
 

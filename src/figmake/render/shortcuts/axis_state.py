@@ -7,21 +7,21 @@ from matplotlib.axis import XAxis, YAxis
 from matplotlib.spines import Spine
 from matplotlib.transforms import TransformNode
 
-from figmake.render.marks.memory import Memory
+from figmake.render.display_list.cache import DrawCache
 from figmake.render.state import Key, is_matplotlib_class
 
 _NOT_GEOMETRY = {"_stale", "_projection_init", "ignore_existing_data_limits"}
 
 
-def ticker_key(memory: Memory, axis: Any) -> Key | None:
+def ticker_key(cache: DrawCache, axis: Any) -> Key | None:
     """A key for what decides the ticks' places and labels, unless that may have hidden state."""
     if not is_matplotlib_class(type(axis)):
         return None
-    minor = memory.key(axis.minor)
-    return minor and memory.key(axis.major, also=minor)
+    minor = cache.key(axis.minor)
+    return minor and cache.key(axis.major, also=minor)
 
 
-def axis_key(memory: Memory, axis: Any) -> Key | None:
+def axis_key(cache: DrawCache, axis: Any) -> Key | None:
     axes = axis.axes
     if not is_matplotlib_class(type(axes)):
         return None
@@ -33,7 +33,7 @@ def axis_key(memory: Memory, axis: Any) -> Key | None:
     # Asking for the ticks makes the first, the model for the rest, if there is none yet.
     views = [(len(a.majorTicks), len(a.minorTicks), a.get_view_interval()) for a in (axis, *others)]
     if type(axis) not in (XAxis, YAxis):
-        return memory.key(axis, views, others, _geometry(axes), also=axis)
+        return cache.key(axis, views, others, _geometry(axes), also=axis)
     spines = spines_of(axis)
     if any(type(spine) is not Spine or spine.axis is not axis for spine in spines):
         return None
@@ -44,7 +44,7 @@ def axis_key(memory: Memory, axis: Any) -> Key | None:
         (spine._path.vertices, spine._transform, spine._position, spine._patch_type)
         for spine in (*spines, *filter(None, [axes.spines.get("outline")]))
     ]
-    return memory.key(axis, views, others, axes.bbox, outlines)
+    return cache.key(axis, views, others, axes.bbox, outlines)
 
 
 def spines_of(axis: Any) -> list[Any]:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from matplotlib.backends.backend_agg import RendererAgg
 
-from figmake.render.marks.memory import Memory
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.cache import DrawCache
+from figmake.render.display_list.recorder import Recorder
 from figmake.render.shortcuts.shortcut import Ordinary, shortcut
 from figmake.render.shortcuts.text import font_of
 from figmake.render.swapping import swapped
@@ -27,9 +27,9 @@ class _Bitmap(NamedTuple):
 class _RememberingFont:
     """The part of a FreeType font that Agg's renderer uses to draw a glyph."""
 
-    def __init__(self, font: Any, memory: Memory) -> None:
+    def __init__(self, font: Any, cache: DrawCache) -> None:
         self._font = font
-        self._memory = memory
+        self._cache = cache
 
     def set_size(self, *size: float) -> None:
         self._size = size
@@ -49,7 +49,7 @@ class _RememberingFont:
         key = self._font, self._size, self._matrix.tobytes(), x_part, y_part, glyph
         points, dpi = self._size
         is_small = points * dpi / 72 <= _MOST_PIXELS
-        buffer, left, top = self._memory.result(key, render) if is_small else render()
+        buffer, left, top = self._cache.result(key, render) if is_small else render()
         return _Bitmap(buffer.copy(), left + x, top + y)
 
 
@@ -66,14 +66,14 @@ def _draw_text(
     ismath: bool = False,
     mtext: Any = None,
 ) -> None:
-    memory = recorder.memory
+    cache = recorder.cache
 
     def shape() -> tuple[list[Any], list[Any]]:
         shaped: list[Any] = []
         rules: list[Any] = []
 
         def keep(gc: Any, x: float, y: float, angle: float, glyphs: Any, boxes: Any) -> None:
-            shaped.extend((_RememberingFont(font, memory), *rest) for font, *rest in glyphs)
+            shaped.extend((_RememberingFont(font, cache), *rest) for font, *rest in glyphs)
             rules.extend(boxes)
 
         with swapped(renderer, _draw_text_glyphs_and_boxes=keep):
@@ -82,7 +82,7 @@ def _draw_text(
 
     script = mtext and (mtext.get_fontfeatures(), mtext.get_language())
     key = "shape", s, font_of(prop), ismath, script, gc.get_antialiased()
-    renderer._draw_text_glyphs_and_boxes(gc, x, y, angle, *memory.result(key, shape))
+    renderer._draw_text_glyphs_and_boxes(gc, x, y, angle, *cache.result(key, shape))
 
 
 if hasattr(RendererAgg, "_draw_text_glyphs_and_boxes"):

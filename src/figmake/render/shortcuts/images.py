@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib import colors, image
 from matplotlib.transforms import Affine2D
 
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.recorder import Recorder
 from figmake.render.shortcuts.shortcut import Ordinary, shortcut
 from figmake.render.state import Key
 
@@ -112,7 +112,7 @@ def _find_cells(
         return cells if np.array_equal(enlarged_roots, roots.take(cells, mode="clip")) else None
 
     # Finding them costs two resamplings, so wait to see the image in the same place twice.
-    known = recorder.memory.recall(key)
+    known = recorder.cache.recall(key)
     known = [] if known is None else known or [find()]
-    recorder.memory.keep(key, known)
+    recorder.cache.keep(key, known)
     return known[0] if known else None

@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.legend import Legend
 
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.recorder import Recorder
 from figmake.render.shortcuts.shortcut import Ordinary, shortcut
 from figmake.render.swapping import swapped
 

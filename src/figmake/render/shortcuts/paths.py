@@ -4,7 +4,7 @@ from typing import Any
 
 from matplotlib.path import Path
 
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.recorder import Recorder
 from figmake.render.shortcuts.shortcut import Ordinary, shortcut
 from figmake.render.state import Reading, state_of
 
@@ -18,4 +18,4 @@ def _extents(
     if named or transform is None or not transform.is_affine or len(path) > _MOST_VERTICES:
         return ordinary(path, transform, **named)
     key = "extents", state_of((path.vertices, path.codes, transform.get_matrix()), Reading())
-    return recorder.memory.result(key, lambda: ordinary(path, transform)).frozen()
+    return recorder.cache.result(key, lambda: ordinary(path, transform)).frozen()

@@ -5,12 +5,15 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from figmake.render.marks.calls import Mark
-from figmake.render.marks.recorder import Recorder, active
+from figmake.patching import Patches
+from figmake.render.display_list.calls import Mark
+from figmake.render.display_list.recorder import Recorder, active
 from figmake.render.state import Key
 
 T = TypeVar("T")
 Ordinary = Callable[..., Any]
+
+_patches = Patches()
 
 
 def shortcut(owner: Any, name: str) -> Callable[[Ordinary], Ordinary]:
@@ -35,7 +38,7 @@ def shortcut(owner: Any, name: str) -> Callable[[Ordinary], Ordinary]:
                 return ordinary(*arguments, **keywords)
             return quick(recorder, ordinary, *arguments, **keywords)
 
-        setattr(owner, name, choose)
+        _patches.set(owner, name, choose)
         return quick
 
     return install
@@ -48,18 +51,18 @@ def reuse(
 
     Failing that, draw and return None. `place` only serves to notice where reuse never succeeds.
     """
-    memory, start = recorder.memory, len(recorder.marks)
-    key = None if memory.is_restless(place) else find_key()
-    drawn: tuple[list[Mark], T] | None = memory.recall(key) if key else None
+    cache, start = recorder.cache, len(recorder.marks)
+    key = None if cache.keeps_changing(place) else find_key()
+    drawn: tuple[list[Mark], T] | None = cache.recall(key) if key else None
     if drawn is None:
         result, effects = None, draw()
         drawn = recorder.marks[start:], effects
     else:
         recorder.marks += drawn[0]
         result = drawn[1]
-    memory.note(place, drawn[0])
+    cache.note(place, drawn[0])
     if key and not recorder.direct:  # Else some of the marks may have been missed.
-        memory.keep(key, drawn)
+        cache.keep(key, drawn)
     return result
 
 

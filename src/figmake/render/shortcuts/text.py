@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.text import Annotation, Text
 
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.recorder import Recorder
 from figmake.render.shortcuts.shortcut import Ordinary, reuse, shortcut, units_of
 from figmake.render.state import Key
 
@@ -26,7 +26,7 @@ def _layout(recorder: Recorder, ordinary: Ordinary, text: Any, renderer: Any) ->
         return ordinary(text, renderer)
     inputs = map(vars(text).get, _LAYOUT_INPUTS)
     key = "layout", font_of(text._fontproperties), text.get_rotation(), text.figure.dpi, *inputs
-    return recorder.memory.result(key, lambda: ordinary(text, renderer))
+    return recorder.cache.result(key, lambda: ordinary(text, renderer))
 
 
 @shortcut(Text, "draw")
@@ -39,7 +39,7 @@ def _draw(recorder: Recorder, ordinary: Ordinary, text: Any, renderer: Any) -> N
     def find_key() -> Key | None:
         room = text.figure.bbox if text._wrap else None
         owner = text._bbox_patch and text  # Its draw also places its box.
-        return recorder.memory.key(text, room, units_of(text), also=owner)
+        return recorder.cache.key(text, room, units_of(text), also=owner)
 
     is_plain = type(text) is Text
     if not is_plain:

@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.axes._base import _AxesBase
 
-from figmake.render.marks.recorder import Recorder
+from figmake.render.display_list.recorder import Recorder
 from figmake.render.shortcuts.axis_state import spines_of, ticker_key
 from figmake.render.shortcuts.shortcut import Ordinary, shortcut
 from figmake.render.swapping import swapped
@@ -23,7 +23,7 @@ def _place_titles(recorder: Recorder, ordinary: Ordinary, axes: Any, renderer: A
 
 
 def _has_no_offset(recorder: Recorder, axis: Any) -> bool:
-    key = ticker_key(recorder.memory, axis)
+    key = ticker_key(recorder.cache, axis)
     formatter = axis.major.formatter
     if key is None or axis.offsetText.get_text() or formatter.get_offset():
         return False
@@ -33,7 +33,7 @@ def _has_no_offset(recorder: Recorder, axis: Any) -> bool:
         trial.format_ticks(axis.get_majorticklocs())
         return str(trial.get_offset())
 
-    return not recorder.memory.result(key, offset)
+    return not recorder.cache.result(key, offset)
 
 
 def _would_move_a_spine(axes: Any) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from figmake.build.building import trial_build
 from figmake.build.session import Outcome
+from figmake.build.trial import trial_build
 from figmake.project.layout import Project
 from figmake.review.check.evidence import Evidence, Run
 from figmake.review.check.rules import RULES

@@ -10,7 +10,7 @@ from figmake.publish import article_paths, format_table, format_value
 from figmake.publish.catalogue import Catalogue
 from figmake.publish.formatting import TextTable
 from figmake.review.gallery.exhibits import Exhibit, exhibit_of
-from figmake.run.fingerprints import ABSENT
+from figmake.trace.fingerprints import ABSENT
 
 _INPUT_HEADINGS = {
     "file": "Files",

@@ -14,7 +14,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from figmake.run.fingerprints import ANY_ANCESTOR, change_signature
+from figmake.project.files import change_signature
+from figmake.trace.fingerprints import ANY_ANCESTOR
 
 MAX_UNLISTED_FILES = 2_000
 _POLL_SECONDS = 0.05

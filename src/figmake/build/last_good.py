@@ -1,0 +1,145 @@
+"""A copy of `assets/`, from which whatever a script has damaged there is put back.
+
+`python -m figmake.build.last_good ROOT` does that for a build that was killed.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from figmake.build.locking import locked
+from figmake.project.config import Config
+from figmake.project.files import copy_atomically, sha256_of
+from figmake.project.layout import Project
+from figmake.project.records import Record, read_record, recorded_names
+
+_LARGEST_FILE = 256 << 20
+
+
+class LastGood:
+    """The copy is as `assets/` was when the build began, with what steps have published since."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._copy = project.cache / "last-good"
+
+    def update(self, names: Iterable[str] | None = None) -> None:
+        """Take these files, or all, as they are now."""
+        assets = self._project.assets
+        for name in {*_names_in(assets), *_names_in(self._copy)} if names is None else names:
+            now = _stamp(assets / name)
+            if now is None or now[0] > _LARGEST_FILE:
+                (self._copy / name).unlink(missing_ok=True)
+            elif now != _stamp(self._copy / name):
+                with suppress(FileNotFoundError):
+                    copy_atomically(assets / name, self._copy / name)
+
+    def put_back(self, names: Iterable[str]) -> None:
+        """The latest file that was displaced at each name is kept, in case it was the user's."""
+        for name in self._changed(names):
+            path, scratch = self._project.assets / name, self._project.cache_folder("run")
+            if path.is_file():
+                copy_atomically(path, self._project.cache / "displaced" / name)
+            copy_atomically(self._copy / name, path, scratch)
+
+    def restore_step(self, name: str) -> None:
+        """Put back its record if that is gone, and each asset that is not as the record says."""
+        if not (self._project.records / f"{name}.json").exists():
+            self.put_back([f".records/{name}.json"])
+        assets = (read_record(self._project, name) or Record()).assets
+        files = {file: self._project.assets / file for file in self._changed(assets)}
+        self.put_back(
+            file
+            for file, path in files.items()
+            if not path.is_file() or sha256_of(path) != assets[file].sha256
+        )
+
+    def restore(self) -> list[str]:
+        """Restore every step. The user's own files that have gone are backed up, with a note."""
+        if not self._changed(_names_in(self._copy)):
+            return []
+        for name in recorded_names(replace(self._project, assets=self._copy)):
+            self.restore_step(name)
+        changed = self._changed(_names_in(self._copy))
+        gone = [name for name in changed if not os.path.lexists(self._project.assets / name)]
+        return [
+            f"assets/{name} was removed during the build; its backup is {place}"
+            for name in gone
+            if f"assets/{name}"
+            not in ("assets/manifest.json", *self._project.config.exports.values())
+            for place in [back_up(self._project, self._copy / name, name)]
+        ]
+
+    def _changed(self, names: Iterable[str]) -> list[str]:
+        stamps = ((name, _stamp(self._copy / name)) for name in names)
+        return [name for name, was in stamps if was and was != _stamp(self._project.assets / name)]
+
+
+def back_up(project: Project, path: Path, name: str) -> str:
+    """Move a file to `.figmake/backup/`, and say where."""
+    moment = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}"
+    backup = project.cache_folder("backup") / moment / name
+    backup.parent.mkdir(parents=True)
+    shutil.move(path, backup)
+    return backup.relative_to(project.root).as_posix()
+
+
+@contextmanager
+def guarding_assets(project: Project) -> Iterator[None]:
+    """Around the running of steps. However that ends, the last good assets are there afterwards."""
+    mark = project.cache_folder(".") / "building"
+    with ExitStack() as stack:
+        if mark.exists():
+            _recover(project)
+        LastGood(project).update()
+        mark.touch()
+        if os.name == "posix":
+            # It outlives a kill of this process and its group, and then finds its input closed.
+            command = ['read -r _ || exec "$@"', "sh", sys.executable, "-P", "-m", __name__]
+            guardian = subprocess.Popen(
+                ["/bin/sh", "-c", *command, project.root],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+            stack.callback(guardian.communicate, b"\n")
+        stack.callback(_recover, project, with_rollbacks=True)
+        yield
+
+
+def _recover(project: Project, *, with_rollbacks: bool = False) -> None:
+    """A rollback is safe only at once, before the user can have edited the same files."""
+    from figmake.run.rollback import Rollback
+
+    for folder in project.cache.glob("run/work/*/*/rollback") if with_rollbacks else ():
+        Rollback(folder, project.root).restore()
+    for note in LastGood(project).restore():
+        print(note, flush=True)
+    (project.cache / "building").unlink(missing_ok=True)
+
+
+def _names_in(folder: Path) -> list[str]:
+    start = len(os.path.join(folder, ""))
+    paths = (os.path.join(below, name) for below, _, names in os.walk(folder) for name in names)
+    return [path[start:].replace(os.sep, "/") for path in paths]
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        return (status := os.stat(path)).st_size, status.st_mtime_ns
+    return None
+
+
+if __name__ == "__main__":
+    _project = Project(Path(sys.argv[1]), Config(), {}, Path(sys.argv[1], "assets"))
+    if (_project.cache / "building").exists():
+        with locked(_project, "build"):
+            if (_project.cache / "building").exists():  # or else a later build has seen to it
+                _recover(_project, with_rollbacks=True)

@@ -1,0 +1,182 @@
+"""Once a script has succeeded, gather its pictures, name them and describe them."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from figmake.capture.finding import declared_files, why_no_picture, written_pictures
+from figmake.capture.journal import Journal
+from figmake.capture.naming import name_pictures
+from figmake.capture.options import CaptureOptions
+from figmake.capture.pictures import Picture, Variant, draft_path
+from figmake.errors import FigmakeError
+from figmake.project.facts import FileFacts, read_facts
+from figmake.project.files import sha256_of
+from figmake.project.manifest import Asset, Role, asset_name
+
+# Whether a file may be put at the first path; the second holds its content.
+MayWrite = Callable[[Path, Path], bool]
+
+
+@dataclass
+class Collection:
+    """By the path where each file belongs. `drafts` lacks those that are there already."""
+
+    assets: dict[Path, Asset] = field(default_factory=dict)
+    drafts: dict[Path, Path] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def collect(
+    options: CaptureOptions, folder: Path, journal: Journal, may_write: MayWrite | None = None
+) -> Collection:
+    """Make a draft of each file, in `folder`, and remove the figures that are to move."""
+    if journal.errors:
+        raise FigmakeError(journal.errors[0])
+    for path in declared_files(options):
+        if not os.path.exists(path):
+            name = os.path.relpath(path, options.root)
+            raise FigmakeError(f"'{name}' is under `outputs:`, but the script did not write it.")
+    written = written_pictures(options, journal)
+    pictures = _converted(options, folder, written, _shown(journal))
+    if not pictures:
+        reason = why_no_picture(options, journal)
+        raise FigmakeError(f"{options.name} produced no picture: {reason}")
+
+    def is_free(picture: Picture, base: Path) -> bool:
+        files = _files(options, picture, base) if may_write else ()
+        return all(s == target or may_write(target, s) for s, target, *_ in files)  # type: ignore[misc]
+
+    collection = Collection(notes=list(journal.notes))
+    names = name_pictures(options, pictures, is_free, collection.notes)
+    plan = [
+        (picture, *file) for picture in names for file in _files(options, picture, names[picture])
+    ]
+    # Where a picture was saved in several formats, what the script wrote for a format wins.
+    plan.sort(key=lambda entry: entry[3] == entry[0].own)
+    for picture, source, target, variant, name in {entry[2]: entry for entry in plan}.values():
+        if source != target or options.folder:
+            draft = draft_path(folder, variant.format if variant.role != "frame" else "png")
+            source = collection.drafts[target] = shutil.copyfile(source, draft)
+        if variant == picture.own and picture.includes and options.folder:
+            _rename_includes(options, picture, names[picture], source)
+        collection.assets[target] = _describe(options, picture, variant, name, source, target)
+    if options.folder:
+        _remove_new_figures(written, journal)
+    collection.assets = dict(sorted(collection.assets.items()))
+    return collection
+
+
+def _shown(journal: Journal) -> list[Picture]:
+    """Those of workers come last, in an order that does not depend on which was quickest."""
+    pictures = [(file, picture) for file, picture in journal.shown.items()]
+    of_workers = {
+        sha256_of(file) if file.is_file() else file.name: picture
+        for file, picture in pictures
+        if picture.process != journal.main_process
+    }
+    in_order = [picture for _, picture in pictures if picture.process == journal.main_process]
+    return in_order + [of_workers[digest] for digest in sorted(of_workers)]
+
+
+def _converted(
+    options: CaptureOptions, folder: Path, written: list[Picture], shown: list[Picture]
+) -> list[Picture]:
+    foreign = [picture for picture in written if not picture.is_figure]
+    if not (options.joins_series and len(written) > 1) and not (options.formats and foreign):
+        return [*written, *shown]
+    from figmake.capture.conversion import convert, join, numbered_series  # NumPy is slow to import
+
+    all_series = numbered_series(written) if options.joins_series else []
+    joined = {still for series in all_series for still in series}
+    for picture in set(foreign) - joined:
+        convert(options, folder, picture)
+    kept = [picture for picture in written if picture not in joined or not options.folder]
+    return [*kept, *shown, *(join(options, folder, series) for series in all_series)]
+
+
+def _files(
+    options: CaptureOptions, picture: Picture, base: Path
+) -> Iterator[tuple[Path, Path, Variant, str]]:
+    """The source, target, variant and picture name of each file."""
+
+    def target(name: str, role: Role, format: str, scale: int = 1) -> Path:
+        suffix = "" if format == "frames" else f".{format}"
+        return base.with_name(asset_name(name, role, suffix, options.theme, scale))
+
+    for variant, file in picture.files.items():
+        path = target(base.name, *variant)
+        if variant.format == "frames":
+            for frame in file.iterdir():
+                yield frame, path / frame.name, Variant("frame", "png"), base.name
+        elif variant != picture.own:
+            yield file, path, variant, base.name
+        elif not options.folder:
+            yield file, file, variant, base.name
+        elif _is_wanted(options, picture, variant):
+            yield file, path, variant, base.name
+            for image in picture.includes:
+                name = _included_name(picture, base, image)
+                yield image, target(name, "still", "png"), Variant("still", "png"), name
+
+
+def _is_wanted(options: CaptureOptions, picture: Picture, own: Variant) -> bool:
+    formats = options.still_formats if own.role == "still" else options.animation_formats
+    return own.format in formats(own.format) or len(picture.files) == 1
+
+
+def _included_name(picture: Picture, base: Path, image: Path) -> str:
+    return base.name + image.stem.removeprefix(picture.path.stem if picture.path else "")
+
+
+def _rename_includes(options: CaptureOptions, picture: Picture, base: Path, draft: Path) -> None:
+    """Make a PGF or SVG file refer to its images as they are called beside it."""
+    text = draft.read_text("utf-8")
+    for image in picture.includes:
+        name = asset_name(_included_name(picture, base, image), "still", ".png", options.theme)
+        text = re.sub(rf'(?<=["{{])([^"{{]*/)?{re.escape(image.name)}', lambda _: name, text)  # noqa: B023
+    draft.write_bytes(text.encode())
+
+
+def _describe(
+    options: CaptureOptions, picture: Picture, variant: Variant, name: str, file: Path, target: Path
+) -> Asset:
+    try:
+        facts = read_facts(file)
+    except FigmakeError:
+        if variant != picture.own:
+            raise
+        facts = FileFacts(*picture.nominal_size)
+    return Asset(
+        scene=options.name,
+        picture=name,
+        role=variant.role,
+        bytes=file.stat().st_size,
+        sha256=sha256_of(file),
+        width=facts.width,
+        height=facts.height,
+        theme=options.theme,
+        scale=variant.scale,
+        frames_drawn=picture.frames_drawn if variant.role == "animation" else 1,
+        frames_stored=facts.frames_stored,
+        duration_ms=facts.duration_ms,
+        problems=[] if variant.role == "frame" and int(target.stem) else picture.problems,
+    )
+
+
+def _remove_new_figures(written: list[Picture], journal: Journal) -> None:
+    """Only what matplotlib saved where nothing stood, as it saved it, and that no link leads to."""
+    linked = {os.path.realpath(path) for path in journal.written if os.path.islink(path)}
+    for picture in written:
+        files = [str(file) for file in (picture.path, *picture.includes)]
+        are_new = all(journal.before.get(file, "") is None for file in files)
+        if picture.sha256 and are_new and linked.isdisjoint(map(os.path.realpath, files)):
+            for file in files:
+                Path(file).unlink(missing_ok=True)
+    for folder in reversed(journal.folders_made):
+        with suppress(OSError):
+            os.rmdir(folder)

@@ -1,0 +1,116 @@
+"""What all parts of a capture share within one process. It needs no matplotlib."""
+
+import os
+import shutil
+import stat
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from figmake.capture.file_events import FileEvent
+from figmake.capture.journal import append_entry
+from figmake.capture.options import PICTURE_SUFFIXES, CaptureOptions
+from figmake.capture.pictures import draft_path
+from figmake.project.files import absolute, move_atomically, signature_of
+from figmake.user_code import unobserved
+
+Progress = Callable[[int, int | None], None]  # frames drawn, and of how many
+
+
+class CaptureContext:
+    def __init__(
+        self, options: CaptureOptions, folder: Path, progress: Progress | None = None
+    ) -> None:
+        self.options = options
+        self.folder = folder  # of the journal and the drafts
+        self.ignored = [os.path.join(folder, ""), os.path.join(options.root, ".figmake", "")]
+        self.seconds = {"script": 0.0, "drawing": 0.0, "encoding": 0.0}
+        self.frames_drawn = 0
+        self.activity = "script"
+        self._progress = progress
+        self._since = time.perf_counter()
+
+    def draft(self, format: str) -> Path:
+        return draft_path(self.folder, format)
+
+    def log(self, *entry: Any) -> None:
+        append_entry(self.folder, *entry)
+
+    def note(self, message: str) -> None:
+        self.log("notes", message)
+
+    def fail(self, message: str) -> None:
+        """Make the run an error, whatever the script goes on to do."""
+        self.log("errors", message)
+
+    def report_progress(self, frames: int, total: int | None = None) -> None:
+        if self._progress and frames > 2:
+            self._progress(frames, total)
+
+    def observe(self, event: FileEvent) -> None:
+        is_picture = event.path.lower().endswith(PICTURE_SUFFIXES)
+        if event.access == "write" and is_picture:
+            with suppress(OSError):  # the script's own call then raises it
+                self.make_folder_for(event.path)
+        # What a movie writer puts aside, such as the frames of an HTML player, is no picture.
+        if self.activity != "encoding" if is_picture else event.access not in ("mkdir", "read"):
+            self.log("file", event, signature_of(event.path))
+
+    def make_folder_for(self, path: str) -> bool:
+        """False if the picture's folder stays missing, because it has another home."""
+        with unobserved():
+            target = Path(absolute(path))
+            missing = [folder for folder in target.parents if not os.path.isdir(folder)]
+            if missing and self.options.folder and not target.is_relative_to(self.options.root):
+                return False
+            try:
+                for folder in reversed(missing):
+                    folder.mkdir(exist_ok=True)
+                    self.log("folders_made", str(folder))
+            except OSError:
+                if not self.options.folder:
+                    raise
+                return False
+        return True
+
+    @contextmanager
+    def doing(self, activity: str) -> Iterator[None]:
+        before = self._switch(activity)
+        try:
+            yield
+        finally:
+            self._switch(before)
+
+    def _switch(self, activity: str) -> str:
+        now = time.perf_counter()
+        self.seconds[self.activity] += now - self._since
+        before, self.activity, self._since = self.activity, activity, now
+        return before
+
+
+def put_in_place(draft: Path, path: str) -> None:
+    """Rename the draft, so that the file appears whole, unless anything could tell."""
+    with unobserved():
+        can_rename = _is_plain(path)
+    if can_rename:
+        with suppress(PermissionError):  # the folder is read-only, or Windows has the file open
+            with unobserved(), suppress(FileNotFoundError):
+                shutil.copymode(path, draft)
+            return move_atomically(draft, Path(path))
+    with open(draft, "rb") as content, open(path, "wb") as file:
+        return shutil.copyfileobj(content, file)
+
+
+def _is_plain(path: str) -> bool:
+    """Absent, or else a writable file that is no link, and that the script does not hold open."""
+    try:
+        status = os.lstat(path)
+    except FileNotFoundError:
+        return True
+    for descriptor in os.listdir("/dev/fd") if os.path.isdir("/dev/fd") else ():
+        with suppress(OSError):
+            if os.path.samestat(os.fstat(int(descriptor)), status):
+                return False
+    return stat.S_ISREG(status.st_mode) and status.st_nlink == 1 and os.access(path, os.W_OK)

@@ -1,0 +1,100 @@
+"""The pictures among the files that a run has left."""
+
+import glob
+import os
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from figmake.capture.journal import Journal
+from figmake.capture.options import PICTURE_SUFFIXES, CaptureOptions
+from figmake.capture.pictures import Picture, Variant
+from figmake.errors import FigmakeError
+from figmake.project.facts import read_facts
+from figmake.project.files import sha256_of
+
+_FOLDERS_SEARCHED = 2000
+_FILES_NAMED = 8
+
+
+def declared_files(options: CaptureOptions) -> list[str]:
+    files = []
+    for pattern in options.outputs:
+        matches = glob.glob(pattern, root_dir=options.root, recursive=True) or [pattern]
+        files += [os.path.normpath(options.root / match) for match in sorted(matches)]
+    return files
+
+
+def written_pictures(options: CaptureOptions, journal: Journal) -> list[Picture]:
+    """Each has its file at its `path`, unless that had no folder or no encoder."""
+    saved = {str(picture.path): picture for picture in journal.saved}
+    by_content = {picture.sha256: picture for picture in saved.values() if not picture.includes}
+    skipped = journal.temporary | {str(file) for one in saved.values() for file in one.includes}
+    declared = declared_files(options)
+    pictures = []
+    for path in dict.fromkeys([*journal.written, *saved, *declared]):
+        figure, is_there = saved.get(path), os.path.isfile(path) and os.path.getsize(path) > 0
+        if path in skipped:
+            continue
+        if figure and not figure.sha256:
+            pictures += [figure] if is_there or path not in journal.before else []
+        elif is_there and (figure or path.lower().endswith(PICTURE_SUFFIXES)):
+            digest = sha256_of(path)
+            figure = figure if figure and figure.sha256 == digest else by_content.get(digest)
+            if figure and figure.own:
+                files = {figure.own: Path(path)} | figure.files
+                moved = figure.path != Path(path)
+                pictures.append(replace(figure, files=files, path=Path(path)))
+                pictures[-1].sha256 = None if moved else digest
+            elif path in (*saved, *declared) or _is_foreign_picture(options, journal, path, digest):
+                pictures.append(_as_it_is(Path(path)))
+    return pictures
+
+
+def _is_foreign_picture(options: CaptureOptions, journal: Journal, path: str, digest: str) -> bool:
+    """Not a library's cached tile, nor a copy of a picture that the user keeps among ours."""
+    below = [part for part in Path(path).parts if part not in options.root.parts]
+    if any(part.startswith(".") for part in below[:-1]):
+        return False
+    original = options.folder and str(options.folder / os.path.basename(path))
+    is_data = original in journal.before and original not in journal.written
+    return not (is_data and os.path.isfile(str(original)) and sha256_of(str(original)) == digest)
+
+
+def _as_it_is(file: Path) -> Picture:
+    frames = 1
+    with suppress(FigmakeError):  # such as an SVG file that states no size
+        frames = read_facts(file).frames_stored
+    own = Variant("animation" if frames > 1 else "still", file.suffix[1:].lower())
+    return Picture({own: file}, file, own, frames_drawn=frames, is_figure=False)
+
+
+def why_no_picture(options: CaptureOptions, journal: Journal) -> str:
+    appeared = _files_changed_since(options.root, journal.started_ns)
+    names = ", ".join(appeared[:_FILES_NAMED]) + ", ..." * (len(appeared) > _FILES_NAMED)
+    if any(name.lower().endswith(PICTURE_SUFFIXES) for name in appeared):
+        return (
+            f"figmake saw none being written, but these files appeared: {names}. "
+            "In a project, list its pictures under the scene's `outputs:` in config.yaml."
+        )
+    if journal.saved:
+        reason = "it removed every file that it saved, or saved only temporary ones. Keep one."
+    else:
+        reason = next(iter(journal.hints), "") or (
+            "it showed and saved nothing, and left no figure open. Check that it calls its "
+            "plotting function, with the arguments that it needs."
+        )
+    return f"{reason} These files appeared: {names}." if appeared else reason
+
+
+def _files_changed_since(root: Path, since_ns: int) -> list[str]:
+    changed = []
+    for folder, inner, names in islice(os.walk(root), _FOLDERS_SEARCHED):
+        is_environment = "pyvenv.cfg" in names
+        inner[:] = [name for name in inner if name[0] not in "._" and not is_environment]
+        for path in (Path(folder, name) for name in names):
+            with suppress(OSError):
+                if path.stat().st_ctime_ns > since_ns:
+                    changed.append(path.relative_to(root).as_posix())
+    return sorted(changed, key=lambda name: (not name.lower().endswith(PICTURE_SUFFIXES), name))

@@ -1,0 +1,89 @@
+"""What the processes of one run did, written as they go and read once they have ended."""
+
+import os
+import pickle
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from figmake.capture.pictures import Picture
+from figmake.project.files import signature_of
+from figmake.user_code import unobserved
+
+
+def append_entry(folder: Path, *entry: Any) -> None:
+    path = folder / f"{os.getpid()}.log"
+    # A process that the script leaves running may outlive the folder.
+    with unobserved(), suppress(FileNotFoundError), open(path, "ab") as log:
+        log.write(pickle.dumps((time.time_ns(), *entry)))
+
+
+def read_entries(folder: Path) -> list[tuple[Any, ...]]:
+    entries = []
+    for path in folder.glob("*.log"):
+        with open(path, "rb") as log, suppress(EOFError, pickle.UnpicklingError):  # if killed
+            while True:
+                entries.append(pickle.load(log))
+    return [entry[1:] for entry in sorted(entries, key=lambda entry: entry[0])]
+
+
+@dataclass
+class Journal:
+    """`before` has every path that was touched. `written` and `temporary` are among them."""
+
+    main_process: int = 0
+    started_ns: int = 0  # by the clock of the file system
+    before: dict[str, object] = field(default_factory=dict)  # its signature; None if it was absent
+    written: dict[str, None] = field(default_factory=dict)  # in the order of their last writing
+    temporary: set[str] = field(default_factory=set)
+    folders_made: list[str] = field(default_factory=list)  # by figmake, for pictures
+    saved: list[Picture] = field(default_factory=list)
+    shown: dict[Path, Picture] = field(default_factory=dict)  # by their first file
+    notes: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)  # why there may be no picture
+
+    @classmethod
+    def read(cls, folder: Path) -> "Journal":
+        journal, named = cls(), set()
+        for entry in read_entries(folder):
+            match entry:
+                case ("file", event, signature):
+                    journal.before.setdefault(event.path, signature)
+                    if event.access == "name":
+                        named.add(event.path)
+                    elif event.source:
+                        journal._renamed(event.source, event.path, named)
+                    elif event.access in ("write", "append"):
+                        journal._wrote(event.path)
+                case ("started", process, started_ns) if not journal.main_process:
+                    journal.main_process, journal.started_ns = process, started_ns
+                case ("started", *_):
+                    pass
+                case ("temporary", path):
+                    journal.temporary.add(path)
+                case ("shown", picture):
+                    journal.shown[next(iter(picture.files.values()))] = picture
+                case ("withdrawn", picture):
+                    journal.shown.pop(next(iter(picture.files.values())), None)
+                case (kind, value):
+                    getattr(journal, kind).append(value)
+        for path in sorted(named):
+            if signature_of(path) not in (None, journal.before[path]):
+                journal.written.setdefault(path)
+        return journal
+
+    def _wrote(self, path: str) -> None:
+        self.written.pop(path, None)
+        self.written[path] = None
+
+    def _renamed(self, source: str, target: str, named: set[str]) -> None:
+        """What the script merely found is still not its own under another name."""
+        if os.path.isdir(target):
+            for old in [old for old in self.written if old.startswith(os.path.join(source, ""))]:
+                self.before.setdefault(new := target + old.removeprefix(source), "renamed")
+                self._wrote(new)
+        elif source in self.written or source in named or source not in self.before:
+            self._wrote(target)  # the last: a draft of ours

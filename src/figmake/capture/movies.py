@@ -1,0 +1,190 @@
+"""A movie that the script writes, through `Animation.save` or a writer's `grab_frame`."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from matplotlib import animation, rc_context
+from matplotlib.figure import Figure
+
+from figmake.capture.context import CaptureContext, put_in_place
+from figmake.capture.loops import LoopGuard
+from figmake.capture.pictures import Picture, Variant
+from figmake.capture.playback import (
+    animations_being_saved,
+    frame_duration_ms,
+    prepare_to_save,
+    saving_for_notebook,
+)
+from figmake.capture.recording import Recording
+from figmake.capture.screen import Screen
+from figmake.capture.source import exception_would_be_caught
+from figmake.capture.writer import FORMAT_BY_SUFFIX, FigmakeWriter
+from figmake.patching import Patches
+from figmake.project.files import absolute, sha256_of
+from figmake.render.drawing import layout_held
+
+_METHODS = ("setup", "grab_frame", "finish")
+_NOT_VIDEO = ("", ".gif", ".webp", ".png", ".apng", ".html", ".htm")
+
+
+class Movies:
+    """Takes over the methods of each writer as it is made."""
+
+    def __init__(self, context: CaptureContext, screen: Screen) -> None:
+        self.context = context
+        self.screen = screen
+        self.open: dict[Any, _Movie] = {}  # by writer
+
+    def create_writer(
+        self, stock: Callable[..., None], writer: Any, /, *rest: Any, **named: Any
+    ) -> None:
+        stock(writer, *rest, **named)
+        own = [cls for cls in type(writer).__mro__ if cls.__module__ != animation.__name__]
+        # A subclass with methods of its own needs the insides of the writer that it extends.
+        if any(name in vars(cls) for cls in own if cls is not FigmakeWriter for name in _METHODS):
+            writer.saving = partial(self._saving_itself, writer)
+            return
+        writer.saving, writer.setup = partial(self._saving, writer), partial(self._setup, writer)
+        writer.grab_frame = lambda **savefig_kwargs: self.open[writer].grab(savefig_kwargs)
+        writer.finish = lambda: self.open.pop(writer).finish()
+
+    def finish(self) -> None:
+        """Complete the movies that an endless loop or a forgetful script left open."""
+        for writer in list(self.open):
+            writer.finish()
+
+    def abort(self) -> None:
+        while self.open:
+            self.open.popitem()[1].end(None)
+
+    def _setup(
+        self, writer: Any, fig: Figure, outfile: Any, dpi: Any = None, *rest: Any, **named: Any
+    ) -> None:
+        set_up = partial(type(writer).setup, writer, fig, outfile, dpi, *rest, **named)
+        fig = fig.figure  # the root, should it be a subfigure
+        writer.fig, writer.outfile, writer.dpi = fig, outfile or "shown.gif", dpi or fig.dpi
+        self.open[writer] = _Movie(self, writer, outfile and os.fspath(outfile), set_up)
+
+    @contextmanager
+    def _saving(self, writer: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
+        writer.setup(*arguments, **options)
+        try:
+            with rc_context({"savefig.bbox": None}):
+                yield writer
+        except (KeyboardInterrupt, SystemExit, StopIteration):  # how scripts end a recording
+            writer.finish()
+            raise
+        except Exception:
+            # matplotlib writes the frames so far. A script that fails keeps its old file.
+            if exception_would_be_caught() and self.open[writer].recording.drawn:
+                writer.finish()
+            else:
+                self.open.pop(writer).end(None)
+            raise
+        writer.finish()
+
+    @contextmanager
+    def _saving_itself(self, writer: Any, fig: Figure, *rest: Any, **named: Any) -> Iterator[Any]:
+        animations = animations_being_saved()
+        self.screen.start_movie(animations, fig)
+        with Patches() as patches:
+            patches.callback(self.screen.end_movie, animations, fig, None)
+            prepare_to_save(animations, self.context.options.max_frames, self.context.note, patches)
+            with type(writer).saving(writer, fig, *rest, **named):
+                yield writer
+
+
+class _Movie:
+    """figmake encodes the file if it knows the format. If not, the writer runs beside it."""
+
+    def __init__(
+        self, movies: Movies, writer: Any, path: str | None, set_up: Callable[[], None]
+    ) -> None:
+        self._context, self._screen, self._writer = movies.context, movies.screen, writer
+        self._path = path and absolute(path)  # the script may change folder before the end
+        self._shown = path is None or saving_for_notebook()
+        self._duration_ms = frame_duration_ms(writer.fps)
+        self._animations = animations_being_saved()
+        self._guard = LoopGuard(self._context, only_endless=True)
+        options, suffix = self._context.options, Path(path or "").suffix.lower()
+        encodable = ("gif", "webp", *(["mp4"] if find_spec("av") else []))
+        has_place = bool(path) and self._context.make_folder_for(str(path))
+        self._own = FORMAT_BY_SUFFIX.get(suffix) if has_place else None
+        self._by_writer = has_place and self._own not in encodable and writer.isAvailable()
+        if self._own not in (*encodable, "mp4" if self._by_writer else None):
+            self._own = None
+        is_video = suffix not in _NOT_VIDEO and "mp4" in encodable
+        nearest = self._own or ("mp4" if is_video else "webp" if suffix == ".webp" else "gif")
+        formats = options.animation_formats("gif" if self._shown else nearest)
+        if writer.fps > 50 and "gif" in formats:
+            self._context.note(
+                f"A GIF shows at most 50 frames a second, so at {writer.fps:.4g} some are dropped "
+                "to keep the speed. To see them all, lengthen the interval or use --format mp4."
+            )
+        if has_place and not (self._own or self._by_writer or self._shown or options.formats):
+            hint = " For MP4, install figmake[mp4]." if suffix == ".mp4" else ""
+            name = Path(str(path))
+            self._context.note(f"{name.name} is written as {name.stem}.{nearest}.{hint}")
+        self._is_wanted = self._own in formats
+        formats = [name for name in formats if name != self._own]
+        formats += [self._own] if self._own and not self._by_writer else []
+        with Patches() as patches:
+            playback = prepare_to_save(
+                self._animations, options.max_frames, self._context.note, patches
+            )
+            self.recording = Recording(self._context, writer.fig, playback, formats, writer.dpi)
+            patches.callback(self.recording.abort)
+            if self._by_writer:
+                self._run_writer(set_up)
+            self.recording.start_encoder()
+            self._patches = patches.pop_all()
+        self._screen.start_movie(self._animations, writer.fig)
+
+    def grab(self, savefig_kwargs: dict[str, Any]) -> None:
+        if self.recording.drawn != self._context.options.max_frames:
+            frame = self.recording.draw(self._writer.fig, savefig_kwargs)
+            self.recording.add(frame.pixels, self._duration_ms, frame.changed)
+            if self._by_writer:
+                with layout_held(self._writer.fig):
+                    self._run_writer(type(self._writer).grab_frame, self._writer, **savefig_kwargs)
+        if not self._animations:
+            self._guard.count_frame()
+
+    def finish(self) -> None:
+        picture = None
+        try:
+            picture = self.recording.finish()
+            if self._by_writer:
+                self._run_writer(type(self._writer).finish, self._writer)
+            if self._path:
+                self._write(picture, self._path)
+        finally:
+            self.end(picture)
+
+    def end(self, picture: Picture | None) -> None:
+        self._patches.close()
+        self._screen.end_movie(self._animations, self._writer.fig, picture if self._shown else None)
+
+    def _run_writer(self, method: Callable[..., None], *arguments: Any, **options: Any) -> None:
+        with self._context.doing("encoding"):
+            method(*arguments, **options)
+
+    def _write(self, picture: Picture, path: str) -> None:
+        own = Variant("animation", self._own) if self._own else None
+        if own and not self._by_writer:
+            draft = shutil.copyfile(picture.files[own], self._context.draft(own.format))
+            put_in_place(draft, path)
+            if not self._is_wanted:
+                del picture.files[own]
+        if self._shown:
+            Path(path).touch()  # for `to_html5_video` to read, even where nothing encodes video
+            return
+        picture.path, picture.own = Path(path), own
+        picture.sha256 = sha256_of(path) if own and os.path.isfile(path) else None
+        self._context.log("saved", picture)

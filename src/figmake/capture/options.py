@@ -1,0 +1,48 @@
+"""What to capture, and which formats each kind of picture gets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+STILL_FORMATS = ("png", "svg", "pdf", "webp")
+ANIMATION_FORMATS = ("gif", "webp", "mp4", "frames")
+VECTOR_FORMATS = ("svg", "pdf", "eps", "ps", "pgf", "svgz")
+PICTURE_SUFFIXES = (
+    *(".png", ".apng", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff", ".bmp"),
+    *(".svg", ".pdf", ".mp4"),
+)
+
+
+@dataclass(frozen=True)
+class CaptureOptions:
+    name: str  # for pictures that the script does not name
+    root: Path  # of the project, or else the working folder
+    folder: Path | None = None  # where the pictures are collected; None leaves them in place
+    formats: tuple[str, ...] = ()  # empty: what the script asked for, else PNG or GIF
+    outputs: tuple[str, ...] = ()  # patterns, below the root, of files written out of sight
+    max_frames: int | None = None
+    poster_frame: int = -1
+    retina: bool = False
+    theme: str | None = None
+    colors: Mapping[str, str] = field(default_factory=dict)
+    verify: bool = False
+
+    def still_formats(self, asked: str = "png") -> list[str]:
+        return [name for name in self.formats if name in STILL_FORMATS] or [asked]
+
+    def animation_formats(self, asked: str = "gif") -> list[str]:
+        return [name for name in self.formats if name in ANIMATION_FORMATS] or [asked]
+
+    def poster_formats(self) -> list[str]:
+        if "poster" not in self.formats:
+            return []
+        return ["png", *(name for name in self.formats if name in VECTOR_FORMATS)]
+
+    def scales(self, format: str) -> list[int]:
+        return [1, 2] if self.retina and format not in VECTOR_FORMATS else [1]
+
+    @property
+    def joins_series(self) -> bool:
+        """Whether an animation is asked for. WebP beside other still formats asks for stills."""
+        formats = set(self.formats)
+        return formats - {"poster"} == {"webp"} or bool(formats & {*ANIMATION_FORMATS} - {"webp"})

@@ -1,0 +1,126 @@
+"""Every change that a capture makes to matplotlib and to Python."""
+
+import os
+import sys
+import warnings
+from collections.abc import Callable
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+import matplotlib
+import matplotlib.pyplot as plt
+from matplotlib import animation
+from matplotlib._pylab_helpers import Gcf
+
+from figmake.capture import backend, waiting, writer
+from figmake.capture.context import CaptureContext
+from figmake.capture.journal import Journal
+from figmake.capture.movies import Movies
+from figmake.capture.options import PICTURE_SUFFIXES
+from figmake.capture.playback import open_figures
+from figmake.capture.screen import FILE_BACKENDS, Screen
+from figmake.capture.stills import StillSaver
+from figmake.patching import Patches, Wrapper
+from figmake.render import theme_rc
+from figmake.user_code import FIGMAKE, as_prefixes, callers, unobserved
+
+Stock = Callable[..., Any]
+_MATPLOTLIB = as_prefixes(os.path.dirname(matplotlib.__file__))
+
+
+class FigureCapture:
+    def __init__(self, context: CaptureContext) -> None:
+        self._context = context
+        self._screen = Screen(context)
+        self._stills = StillSaver(context, self._screen)
+        self._movies = Movies(context, self._screen)
+
+    def table(self) -> dict[str, Wrapper]:
+        screen, movies = self._screen, self._movies
+        return {
+            # Whichever backend a script asks for, no window opens.
+            "matplotlib.backends.registry:backend_registry.load_backend_module": _load_backend,
+            "matplotlib.pyplot:pause": lambda _, interval: screen.pause(open_figures(), interval),
+            "matplotlib.pyplot:ioff": self._leave_interactive_mode,
+            "matplotlib.pyplot:savefig": self._save_current,
+            "matplotlib.figure:Figure.savefig": self._stills.savefig,
+            "matplotlib.animation:Animation.__init__": self._create_animation,
+            "matplotlib.animation:AbstractMovieWriter.__init__": movies.create_writer,
+            "matplotlib.animation:MovieWriterRegistry.__getitem__": _find_writer,
+            "matplotlib._api:warn_external": _warn_at_the_scripts_line,
+            "time:sleep": partial(waiting.sleep, screen),
+            "builtins:input": partial(waiting.ask, screen),
+        }
+
+    def install(self, patches: Patches, *, keep_backend: bool) -> None:
+        options = self._context.options
+        with unobserved():
+            self._context.ignored += as_prefixes(matplotlib.get_cachedir())
+        if options.theme:
+            patches.enter_context(matplotlib.rc_context(theme_rc(options.colors)))
+        writer.register()
+        patches.set(backend, "screen", self._screen)
+        patches.apply(self.table())
+        chosen = matplotlib.rcParams._get_backend_or_none()  # type: ignore[attr-defined]
+        is_kept = chosen and (keep_backend or chosen.lower() in FILE_BACKENDS)
+        patches.callback(plt.switch_backend, "agg")
+        patches.callback(Gcf.destroy_all)
+        patches.callback(self.abort)
+        plt.switch_backend(chosen if is_kept else f"module://{backend.__name__}")
+
+    def after_fork(self) -> None:
+        self._screen.forget()
+        self._stills.forget()
+        self._movies.open.clear()
+
+    def finish(self) -> None:
+        self._movies.finish()
+        self._screen.finish()
+
+    def show_what_is_left(self) -> None:
+        """A script that shows and saves nothing gives the figures that it leaves open."""
+        if open_figures() and not self._context.options.outputs:
+            with unobserved():
+                journal = Journal.read(self._context.folder)
+            wrote = any(path.lower().endswith(PICTURE_SUFFIXES) for path in journal.written)
+            if not (wrote or journal.saved or journal.shown):
+                self._screen.show(open_figures(), blocking=True)
+        if self._screen.unplayed:
+            self._context.log("hints", "it makes an animation that it neither shows nor saves.")
+
+    def abort(self) -> None:
+        self._movies.abort()
+        self._screen.abort()
+
+    def _leave_interactive_mode(self, stock: Stock) -> object:
+        if plt.isinteractive():
+            self._screen.show_all()
+        return stock()
+
+    def _save_current(self, stock: Stock, *arguments: Any, **options: Any) -> None:
+        if self._screen.closed_by_show and not Gcf.figs:  # as it would work with no display
+            self._screen.closed_by_show[-1].savefig(*arguments, **options)
+        else:
+            stock(*arguments, **options)
+
+    def _create_animation(self, stock: Stock, created: Any, /, *rest: Any, **named: Any) -> None:
+        stock(created, *rest, **named)
+        self._screen.unplayed.append(created)
+
+
+def _load_backend(stock: Stock, name: str) -> Any:
+    if name.lower() in FILE_BACKENDS:
+        return SimpleNamespace(**{**vars(stock(name)), "show": backend.FigureManager.pyplot_show})
+    return backend
+
+
+def _find_writer(stock: Stock, registry: Any, name: str) -> Any:
+    """figmake encodes for it, so its program need not be installed."""
+    return registry._registered.get(name, animation.FFMpegWriter)
+
+
+def _warn_at_the_scripts_line(stock: Stock, message: Any, category: Any = None) -> None:
+    skipped = (*_MATPLOTLIB, *as_prefixes(*sys.modules["mpl_toolkits"].__path__), *FIGMAKE)
+    outside = (not frame.f_code.co_filename.startswith(skipped) for frame in callers())
+    warnings.warn(message, category, next((n for n, is_out in enumerate(outside, 2) if is_out), 2))

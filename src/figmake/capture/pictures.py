@@ -1,0 +1,43 @@
+"""A picture: the files of one figure or animation, in all its formats and scales."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from figmake.errors import FigmakeError
+from figmake.project.manifest import Role
+
+
+class Variant(NamedTuple):
+    role: Role
+    format: str
+    scale: int = 1
+
+
+@dataclass(eq=False)
+class Picture:
+    files: dict[Variant, Path] = field(default_factory=dict)
+    path: Path | None = None  # where the script saved it; None if it was only shown
+    own: Variant | None = None  # what was written there, if it is a picture that we can publish
+    sha256: str | None = None  # of the file that matplotlib put there
+    includes: list[Path] = field(default_factory=list)  # images beside it, as PGF writes them
+    is_figure: bool = True  # False for a file that another library or a program wrote
+    in_animation: bool = False  # a still saved while its figure was being recorded anyway
+    frames_drawn: int = 1
+    problems: list[str] = field(default_factory=list)
+    nominal_size: tuple[int, int] = (0, 0)  # in case its own file states none, as PGF
+    process: int = field(default_factory=os.getpid)
+
+
+def draft_path(folder: Path, format: str) -> Path:
+    """A new path for a file of this format. Frames are a folder, with no suffix."""
+    return folder / f"{os.urandom(8).hex()}.{format}".removesuffix(".frames")
+
+
+def poster_index(index: int, length: int) -> int:
+    if not -length <= index < length:
+        raise FigmakeError(
+            f"The poster cannot be frame {index}: the animation has frames 0 to {length - 1}."
+        )
+    return index % length

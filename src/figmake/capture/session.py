@@ -1,0 +1,59 @@
+"""The capture of one process, which waits for the script to import matplotlib."""
+
+from __future__ import annotations
+
+import gc
+import os
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from figmake.capture.context import CaptureContext
+from figmake.capture.file_events import FileEvent, watch_files
+from figmake.importing import when_imported
+from figmake.patching import Patches
+
+if TYPE_CHECKING:
+    from figmake.capture.patches import FigureCapture
+
+
+class Capture:
+    def __init__(self, context: CaptureContext, patches: Patches) -> None:
+        self.context = context
+        self.figures: FigureCapture | None = None
+        self._patches = patches
+
+    def watch_files(self, others: Iterable[Callable[[FileEvent], object]] = ()) -> None:
+        """The other listeners hear of each access first."""
+        self.context.log("started", os.getpid(), self.context.folder.stat().st_ctime_ns)
+        watch_files(self._patches, self.context.ignored, [*others, self.context.observe])
+        self._patches.audit({"tempfile.mkstemp": lambda path: self.context.log("temporary", path)})
+
+    def watch_figures(self) -> None:
+        given_backend = os.environ.get("MPLBACKEND")
+        # Building a figure makes thousands of objects, which the collector need not chase.
+        self._patches.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(20_000)
+        if "SOURCE_DATE_EPOCH" not in os.environ:  # the date in files such as `PdfPages`
+            self._patches.set_variable("SOURCE_DATE_EPOCH", "0")
+
+        def install(_: object) -> None:
+            from figmake.capture.patches import FigureCapture
+
+            self.figures = FigureCapture(self.context)
+            by_script = os.environ.get("MPLBACKEND") != given_backend
+            self.figures.install(self._patches, keep_backend=by_script)
+
+        when_imported("matplotlib", install)
+
+
+def preload() -> None:
+    """Do the slow first-time work of drawing, so that processes forked from this one need not."""
+    from matplotlib.figure import Figure
+
+    import figmake.capture.patches  # noqa: F401
+    from figmake.render import FrameRenderer
+
+    figure = Figure(figsize=(1, 1))
+    figure.subplots().plot([0, 1])
+    with FrameRenderer(figure) as renderer:
+        renderer.draw()

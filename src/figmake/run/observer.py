@@ -1,0 +1,89 @@
+"""Watch one process of a run, be it the script's own or a worker that the script has started."""
+
+import atexit
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from figmake.capture.context import CaptureContext, Progress
+from figmake.capture.file_events import NAMED, FileEvent
+from figmake.capture.finding import declared_files
+from figmake.capture.session import Capture
+from figmake.importing import when_imported
+from figmake.patching import Patches, listening
+from figmake.project.layout import original_root
+from figmake.run.claims import Claims
+from figmake.run.context import Context, activate
+from figmake.run.rollback import Rollback, copy_borrowed, rollback_of_trial
+from figmake.run.task import TASK_VARIABLE, Task, Workspace
+from figmake.run.workers import Workers
+from figmake.user_code import unobserved
+
+
+class Observer:
+    def __init__(self, workspace: Workspace, task: Task, progress: Progress | None = None) -> None:
+        self.task = task
+        self.patches = Patches()
+        self.context = activate(Context(task))
+        self.capture = Capture(
+            CaptureContext(task.capture, workspace.capture, progress), self.patches
+        )
+        self.workers = Workers(workspace)
+        self._workspace = workspace
+
+    def install(self, on_sudden_exit: Callable[[], None]) -> None:
+        self.context.randomness.install(self.patches)
+        self.workers.watch(self.patches, self._after_fork)
+        with unobserved():
+            self.capture.watch_files(list(self._guards()))
+            declared = declared_files(self.task.capture)
+        for path in declared:
+            sys.audit(NAMED, path)
+        if self.task.in_build:
+            when_imported("matplotlib", self._use_project_style)
+        if self.task.draws:
+            self.capture.watch_figures()
+        self.patches.wrap(os, "_exit", listening(lambda _: on_sudden_exit()))
+        self.patches.audit({"os.exec": lambda *_: on_sudden_exit()})
+
+    def finish_figures(self) -> None:
+        if self.capture.figures:
+            self.capture.figures.finish()
+
+    def _guards(self) -> Iterator[Callable[[FileEvent], object]]:
+        task = self.task
+        if task.claims:
+            yield Claims(task.claims, self._workspace).before
+        if original_root(task.root) != task.root:
+            yield copy_borrowed
+            yield rollback_of_trial(task.root).before
+        if task.rolls_back:
+            yield Rollback(self._workspace.rollback, task.root).before
+
+    def _after_fork(self) -> None:
+        self.context.randomness.enter_worker(self.workers.name)
+        if self.capture.figures:
+            self.capture.figures.after_fork()
+
+    def _use_project_style(self, matplotlib: Any) -> None:
+        with unobserved():
+            self.capture.context.ignored.append(os.path.join(matplotlib.get_cachedir(), ""))
+            if (style := self.task.root / "matplotlibrc").is_file():
+                chosen = dict(matplotlib.rc_params_from_file(style, use_default_template=False))
+                chosen.pop("backend", None)
+                matplotlib.rcParams.update(chosen)
+                matplotlib.rcParamsOrig.update(chosen)
+
+
+def join() -> None:
+    """Make this interpreter part of the run that started it."""
+    workspace = Workspace(Path(os.environ[TASK_VARIABLE]).parent)
+    observer = Observer(workspace, pickle.loads(workspace.task.read_bytes()))
+    observer.workers.take_name()
+    observer.context.randomness.enter_worker(observer.workers.name)
+    observer.install(observer.finish_figures)
+    # Registered after matplotlib's own handler, which closes the figures, so that it runs before.
+    when_imported("matplotlib", lambda _: atexit.register(observer.finish_figures))

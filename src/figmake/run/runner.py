@@ -1,0 +1,171 @@
+"""Start a script in a process of its own, and see it to its end, for `render` and `build` alike."""
+
+import os
+import pickle
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from figmake.project.environment import step_environment
+from figmake.run.processes import Child, python_command
+from figmake.run.task import Report, Task, Workspace
+
+MAX_OUTPUT_BYTES = 100_000
+BACKGROUND_SECONDS = 10  # for the programs that a step leaves running
+# A script that may set these must get to do so before NumPy and matplotlib are imported.
+_READ_ON_IMPORT = re.compile(rb"\bMPL[A-Z]+|MATPLOTLIBRC|_THREADS\b")
+
+
+class Runner:
+    """Where Python has to be started, that begins at once. The script begins with `run`.
+
+    `warm` says that this process may be forked: it has no other threads, and a step's environment.
+    """
+
+    def __init__(self, workspace: Workspace, task: Task, *, warm: bool = False) -> None:
+        self._workspace, self._task = workspace, task
+        source = (task.folder / task.argv[0]).read_bytes()
+        self._preloads = task.draws and not _READ_ON_IMPORT.search(source)
+        # An experiment starts afresh, or it would seem to depend on matplotlib.
+        self._forks = warm and (
+            not task.in_build or (self._preloads and task.step.settings.threads == 1)
+        )
+        self._warm = warm
+        self._exit = ExitStack()
+        workspace.capture.mkdir(parents=True)
+        workspace.task.write_bytes(pickle.dumps(task))
+        self._child = self._start() if task.in_build and not self._forks else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exit.close()
+
+    def run(self) -> Report:
+        with self._exit:
+            child = self._child or self._start()
+            report = self._supervise(child) if self._task.in_build else self._attend(child)
+        if report.missing_file:
+            return self._run_in_own_folder(report)
+        return report
+
+    def _start(self) -> Child:
+        workspace, task = self._workspace, self._task
+        log = self._exit.enter_context(workspace.log.open("wb")) if task.in_build else None
+        group = task.in_build or not _has_terminal()
+        if self._forks:
+            output = log.fileno() if log else None
+            return self._exit.enter_context(Child.fork(self._work, output, group))
+        options: dict[str, Any] = {"cwd": task.folder, "stdin": None}
+        flags = ["--warm-up"] * self._preloads
+        if log:
+            flags.append("--wait")
+            options = {"stdin": subprocess.PIPE, "stdout": log, "stderr": subprocess.STDOUT}
+            # matplotlib must find no matplotlibrc before tracing starts.
+            options |= {
+                "cwd": workspace.folder,
+                "env": step_environment(task.step.settings.threads),
+            }
+        command = python_command("figmake.run.worker", str(workspace.folder), *flags)
+        return self._exit.enter_context(Child.spawn(command, group=group, **options))
+
+    def _work(self) -> None:
+        from figmake.run.worker import warm_up, work
+
+        if not self._task.in_build:
+            os.chdir(self._task.folder)
+            del sys.path[: not sys.flags.safe_path]  # the folder of the `figmake` command
+        if self._preloads:
+            warm_up()
+        work(self._workspace, self._task)
+
+    def _supervise(self, child: Child) -> Report:
+        timeout, timed_out = self._task.step.settings.timeout, threading.Event()
+
+        def stop() -> None:
+            timed_out.set()
+            child.kill()
+
+        timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), stop)
+        timer.start()
+        try:
+            if child.stdin:
+                child.stdin.close()
+            report = self._report(child.wait())
+        finally:
+            timer.cancel()
+            timer.join()
+        if report.error and timed_out.is_set():
+            report.error = f"Stopped at its time limit of {timeout:g} s. `timeout:` sets another."
+        if not report.error and not child.release(BACKGROUND_SECONDS):
+            report.notes.append("It left a program running, whose later work is not collected.")
+        report.output = read_output(self._workspace)
+        return report
+
+    def _attend(self, child: Child) -> Report:
+        """Signals are the script's to handle. A terminal sends it Ctrl-C itself."""
+
+        def pass_on(number: int, _: object) -> None:
+            if number != signal.SIGINT or not _has_terminal():
+                child.signal(number)
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            self._exit.callback(signal.signal, number, signal.signal(number, pass_on))
+        report = self._report(child.wait())
+        child.release(0)
+        return report
+
+    def _report(self, status: int) -> Report:
+        report = Report(error="Python exited before the step was complete.", status=1)
+        with suppress(FileNotFoundError, EOFError, pickle.UnpicklingError):
+            report = pickle.loads(self._workspace.report.read_bytes())
+        if status < 0:
+            report.error = f"Python was ended by a signal: {signal.strsignal(-status)}."
+        elif status and status != report.status % 256:
+            report.error = f"Python exited with status {status}."
+        report.status = 128 - status if status < 0 else status or report.status
+        return report
+
+    def _run_in_own_folder(self, failed: Report) -> Report:
+        """Under Python it has just failed, for a file that is beside the script."""
+        script = Path(os.path.abspath(self._task.folder / self._task.argv[0]))
+        if self._task.folder == script.parent:
+            return failed
+        # A path among the arguments was meant from the first folder.
+        if any(
+            os.path.exists(self._task.folder / w.rpartition("=")[2]) for w in self._task.argv[1:]
+        ):
+            return failed
+        note = f"{script.name} found no {failed.missing_file}, so it ran again in its own folder."
+        task = replace(self._task, folder=script.parent, argv=[script.name, *self._task.argv[1:]])
+        shutil.rmtree(self._workspace.capture)
+        self._workspace.report.unlink()
+        for name in self._workspace.folder.glob("worker *"):
+            name.unlink()
+        report = Runner(self._workspace, task, warm=self._warm).run()
+        report.inputs = failed.inputs | report.inputs
+        report.notes.insert(0, note)
+        return report
+
+
+def _has_terminal() -> bool:
+    with suppress(OSError), open(os.ctermid() if os.name == "posix" else "CONIN$"):
+        return True
+    return False
+
+
+def read_output(workspace: Workspace) -> str:
+    """The end of what the script has printed, as a terminal would show it."""
+    with open(workspace.log, "rb") as log:
+        start = log.seek(max(0, os.fstat(log.fileno()).st_size - MAX_OUTPUT_BYTES))
+        text = log.read().decode(errors="replace")
+    lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]
+    return "\n".join(["..."] * bool(start) + lines).rstrip()

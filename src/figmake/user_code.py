@@ -1,0 +1,93 @@
+"""Whose code is running: the user's, a library's, Python's or figmake's."""
+
+import os
+import site
+import sys
+import sysconfig
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from glob import glob
+from types import FrameType
+from typing import NamedTuple
+
+
+def as_prefixes(*folders: str) -> tuple[str, ...]:
+    spellings = {
+        spell(folder) for folder in folders for spell in (os.path.abspath, os.path.realpath)
+    }
+    return tuple(os.path.join(folder, "") for folder in spellings)
+
+
+FIGMAKE = as_prefixes(os.path.dirname(__file__))
+INSTALLED = as_prefixes(
+    *site.getsitepackages(),
+    site.getusersitepackages(),
+    # Environment modules and `pip install --target` put libraries elsewhere on the path.
+    *(folder for folder in sys.path if folder and glob("*.dist-info", root_dir=folder)),
+)
+STANDARD = as_prefixes(sysconfig.get_path("stdlib"), os.path.dirname(os.__file__))
+NOT_THE_USERS = (*FIGMAKE, *INSTALLED, *STANDARD, "<frozen")
+
+_thread = threading.local()
+
+
+def is_users(file: str) -> bool:
+    return not file.startswith(NOT_THE_USERS)
+
+
+def file_of(frame: FrameType) -> str:
+    """Generated code, such as a dataclass's `__init__`, belongs to the module that it runs in."""
+    file = frame.f_code.co_filename
+    return str(frame.f_globals.get("__file__", file)) if file == "<string>" else file
+
+
+def callers() -> Iterator[FrameType]:
+    """The running functions, innermost first, up to the one of figmake's that ran the script."""
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__") != "figmake.run.script":
+        frame = frame.f_back
+        yield frame
+
+
+def user_frames() -> Iterator[FrameType]:
+    return (frame for frame in callers() if is_users(file_of(frame)))
+
+
+class Origin(NamedTuple):
+    library: str | None  # the installed package that asked; None if it was the user's own code
+    through: frozenset[str]  # the modules and functions of Python and figmake that lie between
+    importing: bool  # whether this is part of loading a library
+
+    def passed(self, *names: str) -> bool:
+        return not self.through.isdisjoint(names)
+
+
+def origin_of_call() -> Origin:
+    library, importing = None, False
+    through: set[str] = set()
+    for frame in callers():
+        file, module = file_of(frame), str(frame.f_globals.get("__name__"))
+        if is_users(file):
+            return Origin(library, frozenset(through), importing)
+        if file.startswith(INSTALLED) and not file.startswith(FIGMAKE):
+            library = library or module.partition(".")[0]
+        elif file.startswith("<frozen importlib"):
+            importing = True
+        elif not library:
+            through |= {module, frame.f_code.co_name}
+    return Origin(library or "figmake", frozenset(through), importing)
+
+
+def is_unobserved() -> bool:
+    return bool(getattr(_thread, "unobserved", False))
+
+
+@contextmanager
+def unobserved() -> Iterator[None]:
+    """Around figmake's own use of the disk, which is not to be taken for the script's."""
+    before, _thread.unobserved = is_unobserved(), True
+    try:
+        yield
+    finally:
+        _thread.unobserved = before
