@@ -154,10 +154,12 @@ def test_a_script_can_set_variables_before_it_imports_matplotlib(tmp_path):
     assert set(project.manifest["assets"]) == {"a.svg", "b.png"}
 
 
-def test_the_locks_of_another_workflow_stay(make):
+def test_the_locks_of_another_workflow_stay(tmp_path):
     waits = "touch started; until [ -e done ]; do sleep 0.1; done; touch {output}"
     other = f'rule slow:\n  output: "big.txt"\n  shell: "{waits}"'
-    project = make({"scenes/a.py": scene(), "scenes/b.py": scene(), "other.smk": other})
+    project = Watched(
+        tmp_path, {"scenes/a.py": scene(), "scenes/b.py": scene(), "other.smk": other}
+    )
     with project.start(*SNAKEMAKE, "-s", "other.smk", "-c1") as workflow:
         project.wait_for("started")
         locks = sorted(project.root.glob(".snakemake/locks/*"))
@@ -173,9 +175,9 @@ def test_a_check_changes_no_file_and_copies_no_large_one_that_is_only_read(tmp_p
     habits = """
 import h5py, shutil, sqlite3, subprocess
 ROOT = {root!r}
-size = len(open("large.bin", "rb").read(9)) + len(open("../beside.txt").read())
+size = len(open("../beside.txt").read())
 if {harmful}:
-    assert os.path.islink("large.bin")
+    assert open("large.bin", "rb").read(9) and os.path.islink("large.bin")
     open("results.csv", "w").write("new"), os.remove("old.txt"), shutil.rmtree("folder")
     open("large.log", "ab").write(b"more"), os.system("echo more >> large.out")
     open(ROOT + "/absolute.txt", "w").write("new"), open(ROOT + "/added.txt", "w").close()
@@ -186,9 +188,8 @@ if {harmful}:
     files["scripts/experiments/e.py"] = experiment("size", habits.format(root=str(root), harmful=0))
     project = Watched(root, files | {"../beside.txt": "12"})
     for name in ("large.bin", "large.log", "large.out", "large.h5"):
-        os.truncate(project.write(name, ""), 129 << 20 if name != "large.bin" else 4 << 30)
+        os.truncate(project.write(name, ""), 129 << 20)
     project.write("config.yaml", "experiments: {e: {inputs: []}}")
-    project.replace("scripts/experiments/e.py", 'len(open("large.bin", "rb").read(9))', "9")
     project.build()
     project.replace("scripts/experiments/e.py", "if 0:", "if 1:")
 
@@ -231,7 +232,7 @@ def test_every_change_to_other_peoples_code_can_be_undone(tmp_path):
         task, before = Task.of_script(pathlib.Path("a.py")), state()
         observer = Observer(Workspace(pathlib.Path.cwd()), task)
         StepTrace(task, observer.patches), observer.install(print)
-        changed = lambda: [key for key, value in state().items() if before.get(key, value) is not value]
+        changed = lambda: [key for key, now in state().items() if before.get(key, now) is not now]
         assert len(changed()) > 20
         observer.patches.close()
         print([name for _, name in changed()])

@@ -232,7 +232,8 @@ HABITS = {
         for n in range(4):
             dots.set_array([n]); plt.ylim(0, 10.0 ** (3 * n)); legend = plt.legend(["x" * n])
             plt.draw() if n % 2 else figure.canvas.draw()
-            print(dots.get_facecolor(), plt.gca().yaxis.get_offset_text(), legend.get_window_extent())
+            print(dots.get_facecolor(), plt.gca().yaxis.get_offset_text())
+            print(legend.get_window_extent())
             print(np.asarray(figure.canvas.buffer_rgba()).sum())
             plt.pause(0.001)
         """,
@@ -263,7 +264,7 @@ HABITS = {
         """,
     "asks for a line": "draw().show(); print(repr(input('Name? '))); plt.savefig('a.png')",
     "runs a second script": """
-        code = "import matplotlib.pyplot as p; p.figure(figsize=(1, 1)); p.plot(2); p.savefig('a.png')"
+        code = "import matplotlib.pyplot as plt; plt.plot([0, 2]); plt.savefig('a.png')"
         subprocess.run([sys.executable, "-c", code], check=True)
         """,
     "forks by hand": """

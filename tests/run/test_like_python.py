@@ -1,4 +1,4 @@
-"""A script prints, exits and leaves its folder under `render` and `build` as it does under Python."""
+"""Under `render` and `build`, a script prints, exits and leaves its folder as under Python."""
 
 import hashlib
 import io

@@ -19,7 +19,7 @@ from figmake.errors import FigmakeError
 from figmake.project.config import THEMES
 from figmake.project.files import move_atomically
 from figmake.project.layout import Project, Step
-from figmake.project.records import Record
+from figmake.project.records import Record, read_record
 from figmake.run.claims import claiming, is_shared_log, rivals_of, wait_for
 from figmake.run.rollback import Rollback
 from figmake.run.runner import Runner
@@ -36,7 +36,8 @@ def run_job(session: Session, name: str, warm: bool = False) -> Outcome:
     upstream = filter(None, map(session.outcome, step.settings.needs))
     if broken := [outcome.name for outcome in upstream if not outcome.ok]:
         return Outcome(name, "skipped", error=f"It needs {', '.join(broken)}, which did not build.")
-    _restore(project, step.settings.needs)  # an earlier script may have cleared `assets/`
+    # An earlier script may have cleared `assets/`.
+    _restore(project, [need for need in step.settings.needs if not read_record(project, need)])
     changes = Freshness(project).reasons(step)
     if not changes and name not in session.plan.demanded:
         return Outcome(name, "fresh")
@@ -70,11 +71,11 @@ def _attempt(session: Session, step: Step, token: Path, warm: bool) -> Outcome:
         outcome = Outcome(step.name, "failed", error=str(error))
     shutil.rmtree(folder, ignore_errors=True)
     if not outcome.ok:
-        _restore(session.project, (step.name,))
+        _restore(session.project, [step.name])
     return outcome
 
 
-def _restore(project: Project, names: tuple[str, ...]) -> None:
+def _restore(project: Project, names: list[str]) -> None:
     for name in names:
         with locked(project, "assets"):
             LastGood(project).restore_step(name)

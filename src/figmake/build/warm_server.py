@@ -6,6 +6,7 @@ It runs no script itself, so no scene can see another's state.
 import os
 import socket
 import struct
+import subprocess
 import sys
 import traceback
 from collections.abc import Iterator
@@ -33,6 +34,7 @@ def job_command(session: Session, local: bool) -> Iterator[list[str]]:
         server = Child.spawn(
             python_command(__name__, root, str(listener.fileno())),
             keep=[listener.fileno()],
+            stdin=subprocess.DEVNULL,
             cwd=session.work,
             env=step_environment(),
         )

@@ -22,6 +22,8 @@ _LINES_SHOWN = 40
 
 def run_snakemake(session: Session, jobs: int | None, profile: str | None) -> bool:
     """Whether Snakemake met no fault. Its own account is shown only if it did."""
+    from subprocess import DEVNULL
+
     from figmake.build.warm_server import job_command
     from figmake.run.processes import Child, python_command
 
@@ -31,6 +33,7 @@ def run_snakemake(session: Session, jobs: int | None, profile: str | None) -> bo
         command = stack.enter_context(job_command(session, local=not profile))
         snakemake = Child.spawn(
             python_command("snakemake", *_options(session, jobs, profile)),
+            stdin=DEVNULL,
             cwd=project.root,
             env=os.environ | {COMMAND_VARIABLE: json.dumps(command)},
             stderr=stack.enter_context(open(log, "wb")),

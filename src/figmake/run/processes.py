@@ -27,7 +27,6 @@ class Child:
         self, pid: int, wait: Callable[[], int], lifeline: tuple[int, int], group: bool
     ) -> None:
         self.pid = pid
-        self.stdin: Any = None
         self._wait = wait
         self._status: int | None = None
         self._lifeline = lifeline
@@ -48,15 +47,12 @@ class Child:
         lifeline = os.pipe()
         if os.name == "posix":
             options |= {"start_new_session": group, "pass_fds": [lifeline[0], *keep]}
-        process = subprocess.Popen(
-            command, stdin=options.pop("stdin", subprocess.DEVNULL), **options
-        )
-        child = cls(process.pid, process.wait, lifeline, group)
-        child.stdin = process.stdin
-        return child
+        process = subprocess.Popen(command, **options)
+        return cls(process.pid, process.wait, lifeline, group)
 
     @classmethod
-    def fork(cls, work: Callable[[], object], output: int | None, group: bool = True) -> Self:
+    def fork(cls, work: Callable[[], object], streams: Sequence[int], group: bool = True) -> Self:
+        """`streams` become its standard input, output and error."""
         lifeline = os.pipe()
         sys.stdout.flush()
         if pid := os.fork():
@@ -68,8 +64,8 @@ class Child:
             if group:
                 os.setpgid(0, 0)
             os.close(lifeline[1])
-            for descriptor in (1, 2) if output is not None else ():
-                os.dup2(output or 0, descriptor)
+            for standard, descriptor in enumerate(streams):
+                os.dup2(descriptor, standard)
             work()
         except BaseException:
             traceback.print_exc()
@@ -130,6 +126,4 @@ class Child:
             fcntl.fcntl(self._lifeline[0], fcntl.F_SETFL, 0)
         for descriptor in self._lifeline:
             os.close(descriptor)
-        if self.stdin:
-            self.stdin.close()
         self.wait()

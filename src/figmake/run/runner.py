@@ -5,7 +5,6 @@ import pickle
 import re
 import shutil
 import signal
-import subprocess
 import sys
 import threading
 from contextlib import ExitStack, suppress
@@ -24,7 +23,7 @@ _READ_ON_IMPORT = re.compile(rb"\bMPL[A-Z]+|MATPLOTLIBRC|_THREADS\b")
 
 
 class Runner:
-    """Where Python has to be started, that begins at once. The script begins with `run`.
+    """A step's process starts at once, and its script with `run`.
 
     `warm` says that this process may be forked: it has no other threads, and a step's environment.
     """
@@ -41,7 +40,7 @@ class Runner:
         self._exit = ExitStack()
         workspace.capture.mkdir(parents=True)
         workspace.task.write_bytes(pickle.dumps(task))
-        self._child = self._start() if task.in_build and not self._forks else None
+        self._child = self._start() if task.in_build else None
 
     def __enter__(self) -> Self:
         return self
@@ -59,21 +58,20 @@ class Runner:
 
     def _start(self) -> Child:
         workspace, task = self._workspace, self._task
-        log = self._exit.enter_context(workspace.log.open("wb")) if task.in_build else None
-        group = task.in_build or not _has_terminal()
-        if self._forks:
-            output = log.fileno() if log else None
-            return self._exit.enter_context(Child.fork(self._work, output, group))
-        options: dict[str, Any] = {"cwd": task.folder, "stdin": None}
-        flags = ["--warm-up"] * self._preloads
-        if log:
-            flags.append("--wait")
-            options = {"stdin": subprocess.PIPE, "stdout": log, "stderr": subprocess.STDOUT}
+        group, streams = task.in_build or not _has_terminal(), []
+        options: dict[str, Any] = {"cwd": task.folder}
+        if task.in_build:
+            waiting, self._go = os.pipe()
+            log = os.open(workspace.log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+            for descriptor in (waiting, self._go, log):
+                self._exit.callback(os.close, descriptor)
+            streams = [waiting, log, log]
             # matplotlib must find no matplotlibrc before tracing starts.
-            options |= {
-                "cwd": workspace.folder,
-                "env": step_environment(task.step.settings.threads),
-            }
+            options = {"cwd": workspace.folder, "env": step_environment(task.step.settings.threads)}
+        if self._forks:
+            return self._exit.enter_context(Child.fork(self._work, streams, group))
+        options |= zip(("stdin", "stdout", "stderr"), streams, strict=False)
+        flags = ["--warm-up"] * self._preloads
         command = python_command("figmake.run.worker", str(workspace.folder), *flags)
         return self._exit.enter_context(Child.spawn(command, group=group, **options))
 
@@ -97,8 +95,7 @@ class Runner:
         timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), stop)
         timer.start()
         try:
-            if child.stdin:
-                child.stdin.close()
+            os.write(self._go, b"!")
             report = self._report(child.wait())
         finally:
             timer.cancel()

@@ -33,6 +33,9 @@ def warm_up() -> None:
 
 
 def work(workspace: Workspace, task: Task) -> NoReturn:
+    if task.in_build:  # wait for the runner's word, and then have no input
+        os.read(0, 1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.chdir(task.folder)
     status = _Run(workspace, task).to_the_end()
     # Python's own way out, which closes the files that the script left open. A forked process
@@ -123,6 +126,4 @@ if __name__ == "__main__":
     _workspace = Workspace(Path(sys.argv[1]))
     if "--warm-up" in sys.argv:
         warm_up()
-    if "--wait" in sys.argv:
-        sys.stdin.read()
     work(_workspace, pickle.loads(_workspace.task.read_bytes()))
