@@ -91,6 +91,23 @@ def test_the_disk_ends_as_the_light_run_left_it(tmp_path):
     assert project.read("read.txt") == b"note"
 
 
+def test_the_dark_run_takes_neither_what_it_fetches_nor_an_edit_with_it(tmp_path):
+    habits = """
+        import shutil, time
+        shutil.move("../downloads/a.csv", "a.csv")
+        os.system("cat notes.txt && touch ../started")
+        while open("notes.txt").read() != "edited":
+            time.sleep(0.01)
+        """
+    files = {"config.yaml": THEMED, "../downloads/a.csv": "1", "notes.txt": ""}
+    project = Watched(tmp_path / "project", files | {"scenes/a.py": scene(before=habits)})
+    build = project.start_build()
+    project.wait_for("../started")
+    project.write("notes.txt", "edited")
+    assert "1 built" in build.communicate(timeout=100)[0]
+    assert (project.read("a.csv"), project.read("notes.txt")) == (b"1", b"edited")
+
+
 SCRATCH_HABITS = {
     "a file": "open('tmp.txt', 'w').write(N); meet(); seen = open('tmp.txt').read()",
     "a program's file": "os.system(f'echo {N} > tmp.txt'); meet(); seen = open('tmp.txt').read()",

@@ -21,7 +21,7 @@ from figmake.project.files import move_atomically
 from figmake.project.layout import Project, Step
 from figmake.project.records import Record, read_record
 from figmake.run.claims import claiming, is_shared_log, rivals_of, wait_for
-from figmake.run.rollback import Rollback
+from figmake.run.rollback import rollback_of_theme
 from figmake.run.runner import Runner
 from figmake.run.task import Report, Task, Workspace
 from figmake.trace.fingerprints import Fingerprints
@@ -121,6 +121,9 @@ def _run(project: Project, step: Step, folder: Path, token: Path | None, warm: b
 
 
 def _run_theme(runner: Runner, workspace: Workspace, task: Task) -> tuple[Report, Collection]:
+    rollback = rollback_of_theme(workspace.rollback, task.root)
+    if task.rolls_back:
+        rollback.begin()
     report, collection = runner.run(), Collection()
     try:
         if task.draws and not report.error:
@@ -129,7 +132,7 @@ def _run_theme(runner: Runner, workspace: Workspace, task: Task) -> tuple[Report
         report.error = str(error)
     if task.rolls_back:
         is_spared = partial(is_shared_log, task.claims) if task.claims else None
-        Rollback(workspace.rollback, task.root).restore(is_spared)
+        rollback.restore(is_spared=is_spared)
     return report, collection
 
 

@@ -116,10 +116,10 @@ def guarding_assets(project: Project) -> Iterator[None]:
 
 def _recover(project: Project, *, with_rollbacks: bool = False) -> None:
     """A rollback is safe only at once, before the user can have edited the same files."""
-    from figmake.run.rollback import Rollback
+    from figmake.run.rollback import rollback_of_theme
 
     for folder in project.cache.glob("run/work/*/*/rollback") if with_rollbacks else ():
-        Rollback(folder, project.root).restore()
+        rollback_of_theme(folder, project.root).restore()
     for note in LastGood(project).restore():
         print(note, flush=True)
     (project.cache / "building").unlink(missing_ok=True)

@@ -71,7 +71,8 @@ def _build_copy(project: Project, top: Path, **options: Any) -> tuple[Project, B
         return str(root / os.path.relpath(folder, project.root)) if is_inside else folder
 
     with Patches() as patches:
-        patches.callback(rollback_of_trial(root).restore)
+        (rollback := rollback_of_trial(root)).begin()
+        patches.callback(rollback.restore, programs_too=True)
         patches.set_variable("PYTHONPATH", os.pathsep.join(map(in_copy, python_path())))
         patches.set_variable("GIT_OPTIONAL_LOCKS", "0")
         result = build(trial, **options)

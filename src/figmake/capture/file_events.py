@@ -14,8 +14,9 @@ from figmake.project.files import DRAFT_PREFIX, absolute
 from figmake.user_code import NOT_THE_USERS, is_unobserved, unobserved
 
 # "name": the path is handed to a program or to compiled code, which may do anything with it.
-Access = Literal["read", "write", "append", "remove", "mkdir", "name"]
-NAMED = "figmake.name"  # the audit event by which other parts of figmake tell of that
+# "connect": it is opened as a database, which is no write until a statement makes one.
+Access = Literal["read", "write", "append", "remove", "mkdir", "name", "connect"]
+ACCESS = "figmake.access"  # an audit event for an access and a path that Python does not see
 
 
 class FileEvent(NamedTuple):
@@ -69,7 +70,8 @@ def watch_files(
             "os.chmod": lambda path, _, folder: tell("name", path, folder),
             "os.utime": lambda path, *rest: tell("name", path, rest[-1]),
             **dict.fromkeys(("os.remove", "os.rmdir", "shutil.rmtree"), partial(tell, "remove")),
-            **dict.fromkeys(("sqlite3.connect", NAMED), partial(tell, "name")),
+            "sqlite3.connect": partial(tell, "connect"),
+            ACCESS: tell,
             "subprocess.Popen": lambda _, command, folder, __: starts(command, folder),
             "os.system": starts,
         }

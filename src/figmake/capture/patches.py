@@ -1,9 +1,8 @@
 """Every change that a capture makes to matplotlib and to Python."""
 
-import os
-import sys
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -12,6 +11,7 @@ import matplotlib
 import matplotlib.pyplot as plt
 from matplotlib import animation
 from matplotlib._pylab_helpers import Gcf
+from matplotlib.backends.registry import backend_registry
 
 from figmake.capture import backend, waiting, writer
 from figmake.capture.context import CaptureContext
@@ -23,10 +23,9 @@ from figmake.capture.screen import FILE_BACKENDS, Screen
 from figmake.capture.stills import StillSaver
 from figmake.patching import Patches, Wrapper
 from figmake.render import theme_rc
-from figmake.user_code import FIGMAKE, as_prefixes, callers, unobserved
+from figmake.user_code import as_prefixes, callers, unobserved
 
 Stock = Callable[..., Any]
-_MATPLOTLIB = as_prefixes(os.path.dirname(matplotlib.__file__))
 
 
 class FigureCapture:
@@ -112,6 +111,10 @@ class FigureCapture:
 def _load_backend(stock: Stock, name: str) -> Any:
     if name.lower() in FILE_BACKENDS:
         return SimpleNamespace(**{**vars(stock(name)), "show": backend.FigureManager.pyplot_show})
+    if name.lower() not in backend_registry.list_builtin():  # type: ignore[no-untyped-call]
+        with suppress(ImportError):  # another package's, which may draw in a way of its own
+            if not stock(name).FigureCanvas.required_interactive_framework:
+                return stock(name)
     return backend
 
 
@@ -121,6 +124,8 @@ def _find_writer(stock: Stock, registry: Any, name: str) -> Any:
 
 
 def _warn_at_the_scripts_line(stock: Stock, message: Any, category: Any = None) -> None:
-    skipped = (*_MATPLOTLIB, *as_prefixes(*sys.modules["mpl_toolkits"].__path__), *FIGMAKE)
-    outside = (not frame.f_code.co_filename.startswith(skipped) for frame in callers())
+    modules = (str(frame.f_globals.get("__name__")).partition(".")[0] for frame in callers())
+    outside = (
+        name not in ("matplotlib", "mpl_toolkits", "figmake", "contextlib") for name in modules
+    )
     warnings.warn(message, category, next((n for n, is_out in enumerate(outside, 2) if is_out), 2))

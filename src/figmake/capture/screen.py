@@ -42,7 +42,7 @@ class Screen:
         self._played: dict[Animation, Picture] = {}
         self._advanced: WeakSet[Animation] = WeakSet()  # by being played on screen
         self._just_saved: WeakSet[Figure] = WeakSet()  # as stills, and not `stale` until changed
-        self._covered: WeakSet[Artist] = WeakSet()
+        self._covered = WeakSet(part for figure in open_figures() for part in _contents(figure))
         self._stills: WeakKeyDictionary[Figure, tuple[Picture, WeakSet[Artist]]]
         self._stills = WeakKeyDictionary()
         self._guard = LoopGuard(self._context, only_endless=False)

@@ -12,7 +12,9 @@ from types import CodeType, FrameType
 
 from figmake.user_code import is_users, unobserved, user_frames
 
-_EXITS = {"exit", "_exit", "quit", "next", "kill", "raise_signal"}
+# Calls that end a program or run out of input, and those that can end it from afar.
+_EXITS = {"exit", "quit", "next", "__next__", "input", "load", "recv"}
+_SIGNALS = {"_exit", "kill", "raise_signal", "alarm", "setitimer", "interrupt_main"}
 _CLOCKS = {"time", "perf_counter", "monotonic", "now"}
 _FRAME_ENDS = {"pause", "sleep", "flush_events", "start_event_loop", "savefig"}
 _SAVES = {"save", "to_jshtml", "to_html5_video"}
@@ -184,6 +186,8 @@ def _handles_ctrl_c(node: ast.AST) -> bool:
 def _leads_out(node: ast.AST, exits: tuple[type, ...]) -> bool:
     """Whether it has one of these statements, or it or a function that it calls may raise."""
     called = [part for function in _with_callees([node]) for part in _running_parts(function)]
+    if any(_SIGNALS & _calls(tree) for tree in _user_trees()):
+        return True
     return any(isinstance(part, exits) for part in _running_parts(node)) or any(
         isinstance(part, ast.Raise | ast.Assert | ast.Await) or _called_name(part) in _EXITS
         for part in called
@@ -210,15 +214,17 @@ def _with_callees(nodes: Iterable[ast.AST]) -> list[ast.AST]:
 
 
 def _functions() -> dict[str, list[ast.AST]]:
+    functions: dict[str, list[ast.AST]] = {}
+    for node in (node for tree in _user_trees() for node in ast.walk(tree)):
+        if isinstance(node, ast.FunctionDef):
+            functions.setdefault(node.name, []).append(node)
+    return functions
+
+
+def _user_trees() -> list[ast.Module]:
     files = {getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()]}
     files |= {frame.f_code.co_filename for frame in user_frames()}
-    functions: dict[str, list[ast.AST]] = {}
-    for file in files:
-        if isinstance(file, str) and file.endswith(".py") and is_users(file):
-            for node in ast.walk(_tree(file)):
-                if isinstance(node, ast.FunctionDef):
-                    functions.setdefault(node.name, []).append(node)
-    return functions
+    return [_tree(f) for f in files if isinstance(f, str) and f.endswith(".py") and is_users(f)]
 
 
 @cache

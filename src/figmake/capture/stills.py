@@ -45,7 +45,8 @@ class StillSaver:
                 return stock(figure, fname, **options)
             if isinstance(fname, str | os.PathLike):
                 return self._save_file(stock, figure, os.fsdecode(fname), options)
-            with self._context.doing("drawing"), redrawing(figure), _fixed_ids("figmake"):
+            format = options.get("format") or figure.canvas.get_default_filetype()
+            with self._context.doing("drawing"), redrawing(figure), _fixed_ids(format, "figmake"):
                 stock(figure, fname, **options)
             if not isinstance(fname, io.BytesIO | io.StringIO):
                 self._screen.saved(figure)
@@ -97,7 +98,7 @@ class StillSaver:
         if format in NO_DATE and is_undated and "cairo" not in backend:
             options["metadata"] = NO_DATE[format] | dict(options.get("metadata") or {})
         with self._context.doing("drawing"):
-            with redrawing(figure) as recordings, _fixed_ids(draft.name):
+            with redrawing(figure) as recordings, _fixed_ids(format, draft.name):
                 stock(figure, draft, **options)
             if recordings:
                 return problems_in(recordings[-1])
@@ -105,9 +106,9 @@ class StillSaver:
             return [] if "pgf" in f"{format} {backend}" else problems_of(figure, options)
 
 
-def _fixed_ids(salt: str) -> Patches:
+def _fixed_ids(format: str, salt: str) -> Patches:
     patches = Patches()
-    if mpl.rcParams["svg.hashsalt"] is None:
+    if format.lower().startswith("svg") and mpl.rcParams["svg.hashsalt"] is None:
         mpl.rcParams["svg.hashsalt"] = salt
         patches.callback(mpl.rcParams.__setitem__, "svg.hashsalt", None)
     return patches

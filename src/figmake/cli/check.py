@@ -12,9 +12,9 @@ from figmake.review.saving import save
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = (
-        "Rerun the stale steps in a scratch folder, and exit 1 if assets/ or an article differs "
+        "Rerun the stale steps in a scratch copy, and exit 1 if assets/ or an article differs "
         "from what they give, or if a picture is missing, blank, over its max_kb, cut off at the "
-        "edge or embedded without alt text. It changes no tracked file."
+        "edge or embedded without alt text. It changes no file in the project."
     )
     add = parser.add_argument
     add("--all", action="store_true", help="rerun every step twice, not just the stale ones once")

@@ -69,7 +69,8 @@ def redrawing(figure: Figure) -> Iterator[list[Recorder]]:
         if type(renderer) is not RendererAgg or "draw_path" in vars(renderer) or active.get():
             return ordinary(renderer)
         series = _series(renderer.dpi)
-        series.cache.next_frame()
+        if series.draws % 2 == 0:  # `plt.savefig` draws twice, from states that differ slightly
+            series.cache.next_frame()
         series.cache.check_settings(renderer.width, renderer.height, renderer.dpi)
         recordings.append(recording := Recorder(renderer, series.cache))
         with recording.listening():

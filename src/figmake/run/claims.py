@@ -68,7 +68,7 @@ class Claims:
             self._add_line(f"{_key(path)}.appenders", self._token.name)
         for folder in Path(path).parents:
             self._wait(str(folder), take=False)
-        self._wait(path, take=event.access not in ("read", "append"))
+        self._wait(path, take=event.access not in ("read", "append", "connect"))
         if event.access == "remove":
             for folder_below, _, names in os.walk(path):
                 for name in names:

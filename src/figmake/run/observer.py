@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from figmake.capture.context import CaptureContext, Progress
-from figmake.capture.file_events import NAMED, FileEvent
+from figmake.capture.file_events import ACCESS, FileEvent
 from figmake.capture.finding import declared_files
 from figmake.capture.session import Capture
 from figmake.importing import when_imported
@@ -17,7 +17,7 @@ from figmake.patching import Patches, listening
 from figmake.project.layout import original_root
 from figmake.run.claims import Claims
 from figmake.run.context import Context, activate
-from figmake.run.rollback import Rollback, copy_borrowed, rollback_of_trial
+from figmake.run.rollback import copy_borrowed, rollback_of_theme, rollback_of_trial
 from figmake.run.task import TASK_VARIABLE, Task, Workspace
 from figmake.run.workers import Workers
 from figmake.user_code import unobserved
@@ -41,7 +41,7 @@ class Observer:
             self.capture.watch_files(list(self._guards()))
             declared = declared_files(self.task.capture)
         for path in declared:
-            sys.audit(NAMED, path)
+            sys.audit(ACCESS, "name", path)
         if self.task.in_build:
             when_imported("matplotlib", self._use_project_style)
         if self.task.draws:
@@ -61,7 +61,7 @@ class Observer:
             yield copy_borrowed
             yield rollback_of_trial(task.root).before
         if task.rolls_back:
-            yield Rollback(self._workspace.rollback, task.root).before
+            yield rollback_of_theme(self._workspace.rollback, task.root).before
 
     def _after_fork(self) -> None:
         self.context.randomness.enter_worker(self.workers.name)

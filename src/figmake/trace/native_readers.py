@@ -12,7 +12,7 @@ from pathlib import PurePath
 from types import ModuleType
 from typing import Any
 
-from figmake.capture.file_events import NAMED
+from figmake.capture.file_events import ACCESS
 from figmake.importing import when_imported
 from figmake.trace.imports import loaded_files
 from figmake.trace.trace import Trace
@@ -134,7 +134,7 @@ def _opens(trace: Trace, *arguments: Any, **options: Any) -> None:
             if modes.isdisjoint("wx"):
                 note_source(trace, source.removeprefix("file://"))
             if modes:
-                sys.audit(NAMED, source)
+                sys.audit(ACCESS, "write", source)
                 trace.wrote(source)
 
 

@@ -1,10 +1,12 @@
 """Trace the SQLite databases that a script opens, and notice when it writes to one itself."""
 
 import os
+import sys
 from functools import partial
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from figmake.capture.file_events import ACCESS
 from figmake.importing import when_imported
 from figmake.trace.trace import Trace
 from figmake.user_code import origin_of_call
@@ -31,6 +33,7 @@ def _notice_writes(trace: Trace, sqlite3: Any) -> None:
 
     def authorise(path: str, action: int, _: Any, __: Any, schema: str, *rest: Any) -> Any:
         if action in writes and schema == "main":
+            sys.audit(ACCESS, "write", path)
             trace.wrote(path)
         return sqlite3.SQLITE_OK
 
