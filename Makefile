@@ -22,7 +22,7 @@ bench: .venv  ## See docs/performance.md for ARGS
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 test: .venv-dev/installed
-	$(PYTEST)
+	$(PYTEST) $(ARGS)
 
 test-oldest: .venv-dev/oldest  ## Draw with the oldest supported matplotlib
 	PYTHONPATH="$(CURDIR)/$<" $(PYTEST) --disable-warnings tests/render

@@ -61,3 +61,15 @@ jobs:
         with:
           python-version: "3.11"
       - run: make lint test-oldest test
+
+  newest-python:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.14" # its workers start through a fork server
+      - run: make test ARGS="tests/run tests/capture"

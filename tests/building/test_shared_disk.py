@@ -68,18 +68,41 @@ def test_a_picture_never_replaces_one_that_a_step_reads(tmp_path):
     assert project.read("assets/map.png") == b"a scan"
 
 
-def test_the_disk_ends_as_the_light_run_left_it(tmp_path):
-    habits = """
-        import shutil
-        ink = plt.rcParams["text.color"]
-        shutil.move("inbox", "done")
-        os.mkdir("made")
-        open(f"made/{ink}.txt", "w").write(open("done/a.txt").read())
-        print(ink, file=open("history.txt", "a"))
-        plt.savefig("old.png")
-        assert not os.system("test ! -e copy.png && cp old.png copy.png && mv note.txt read.txt")
-        """
-    files = {"config.yaml": THEMED, "inbox/a.txt": "a", "old.png": "old", "note.txt": "note"}
+def test_a_picture_that_a_script_once_unpacked_into_the_assets_stays(tmp_path):
+    once = (
+        "if os.path.exists('scan'): Path('assets/scan.png').write_bytes(Path('scan').read_bytes())"
+    )
+    before = f"from pathlib import Path\n{once}\nPath('scan').unlink(True)"
+    project = Watched(
+        tmp_path, {"scenes/a.py": scene("Path('assets/scan.png').read_text()", before)}
+    )
+    project.write("scan", "precious")
+    project.build(), project.build("-F")
+    assert project.read("assets/scan.png") == b"precious"
+
+
+@pytest.mark.parametrize(
+    "copies",
+    [
+        "assert not os.path.exists('copy.png'); shutil.copy('old.png', 'copy.png')\n"
+        "shutil.make_archive('raw', 'tar', '.', 'raw'); shutil.rmtree('raw')",
+        "assert not os.system('test ! -e copy.png && cp old.png copy.png')\n"
+        "assert not os.system('tar cf raw.tar raw && rm -r raw && gzip -k raw.tar')",
+    ],
+    ids=["in Python", "by programs"],
+)
+def test_the_disk_ends_as_the_light_run_left_it(copies, tmp_path):
+    habits = f"""
+import shutil
+ink = plt.rcParams["text.color"]
+shutil.move("inbox", "done")
+os.mkdir("made")
+open("made/" + ink, "w").write(open("done/a.txt").read())
+print(ink, file=open("history.txt", "a"), flush=True)
+open("history.txt").read()
+plt.savefig("old.png")
+{copies}"""
+    files = {"config.yaml": THEMED, "inbox/a.txt": "a", "old.png": "old", "raw/b.txt": "precious"}
     project = Watched(tmp_path, files | {"scenes/a.py": scene(then=habits)})
     project.build()
     assert set(pictures(project)) == {"old.png", "old.dark.png", "copy.png", "copy.dark.png"}
@@ -87,22 +110,24 @@ def test_the_disk_ends_as_the_light_run_left_it(tmp_path):
     assert project.read("assets/copy.dark.png") == project.read("assets/old.dark.png")
     assert Image.open(tmp_path / "assets/old.dark.png").getpixel((0, 0))[:3] == (13, 17, 23)
     assert project.read("history.txt") == b"#1f2328\n"
-    assert [path.name for path in (tmp_path / "made").iterdir()] == ["#1f2328.txt"]
-    assert project.read("read.txt") == b"note"
+    assert [path.name for path in (tmp_path / "made").iterdir()] == ["#1f2328"]
+    assert b"precious" in project.read("raw.tar")
+    assert project.build() == set() and not list(tmp_path.glob(".figmake/scratch/*"))
 
 
 def test_the_dark_run_takes_neither_what_it_fetches_nor_an_edit_with_it(tmp_path):
     habits = """
         import shutil, time
         shutil.move("../downloads/a.csv", "a.csv")
-        os.system("cat notes.txt && touch ../started")
-        while open("notes.txt").read() != "edited":
+        os.system("cat " + os.environ["NOTES"] + " && touch $NOTES.started")
+        while open(os.environ["NOTES"]).read() != "edited":
             time.sleep(0.01)
         """
     files = {"config.yaml": THEMED, "../downloads/a.csv": "1", "notes.txt": ""}
     project = Watched(tmp_path / "project", files | {"scenes/a.py": scene(before=habits)})
+    project.environment["NOTES"] = str(project.root / "notes.txt")
     build = project.start_build()
-    project.wait_for("../started")
+    project.wait_for("notes.txt.started")
     project.write("notes.txt", "edited")
     assert "1 built" in build.communicate(timeout=100)[0]
     assert (project.read("a.csv"), project.read("notes.txt")) == (b"1", b"edited")
@@ -115,6 +140,10 @@ SCRATCH_HABITS = {
 names = ["x.txt", "y.txt"][:: 1 if N == "1" else -1]
 open(names[0], "w").write(N); meet(); open(names[1], "w").write(N)
 seen = open("x.txt").read()""",
+    "frames of other names": """
+os.makedirs("frames", exist_ok=True); open(f"frames/{'ab'[int(N) - 1]}0.txt", "w").write(N); meet()
+seen = "".join(open("frames/" + name).read() for name in os.listdir("frames"))
+shutil.rmtree("frames")""",
     "a folder": """
 os.mkdir("work"); open("work/n", "w").write(N); meet()
 seen = open("work/n").read(); shutil.rmtree("work")""",
@@ -141,6 +170,21 @@ def test_steps_that_use_one_scratch_path_do_not_corrupt_each_other(habit, tmp_pa
     assert (project.value("e1"), project.value("e2")) == (1, 2)
 
 
+def test_a_job_that_is_killed_holds_no_other_up(tmp_path):
+    dies = "open('tmp.txt', 'w'); import time; time.sleep(1); os.kill(os.getppid(), 9)"
+    waits = "while not os.path.exists('tmp.txt'): pass\nopen('tmp.txt', 'w')"
+    scripts = {"dies": experiment(before=dies), "waits": experiment(before=waits)}
+    project = Watched(tmp_path, {f"scripts/experiments/{n}.py": scripts[n] for n in scripts})
+    project.build("-j2", status=1)
+    assert project.value("waits") == 1
+
+
+def test_a_step_that_looks_for_a_moved_figure_is_told_where_it_is(tmp_path):
+    files = {"scenes/a.py": scene(then="plt.savefig('panel.png')")}
+    files |= {"scenes/b.py": scene("open('panel.png')"), "config.yaml": "scenes: {b: {needs: a}}"}
+    assert "moved to assets/panel.png" in Watched(tmp_path, files).figmake("build", status=1)
+
+
 def test_outputs_declares_what_compiled_code_writes(tmp_path):
     writes = """
         import ctypes, io
@@ -153,7 +197,11 @@ def test_outputs_declares_what_compiled_code_writes(tmp_path):
     project.write("config.yaml", "scenes: {a: {outputs: [unseen.png]}}")
     project.build()
     assert project.read("assets/unseen.png") == project.read("unseen.png")
-    project.write("config.yaml", "scenes: {a: {outputs: ['*.png', other.png]}}")
+    project.write("other.png", "from an earlier run")
+    project.write("config.yaml", "scenes: {a: {outputs: ['*.png']}}")
+    project.build()
+    assert set(project.manifest["assets"]) == {"unseen.png"}
+    project.write("config.yaml", "scenes: {a: {outputs: [unseen.png, other.png]}}")
     assert "'other.png' is under `outputs:`" in project.figmake("build", status=1)
 
 
@@ -198,20 +246,25 @@ if {harmful}:
     open("results.csv", "w").write("new"), os.remove("old.txt"), shutil.rmtree("folder")
     open("large.log", "ab").write(b"more"), os.system("echo more >> large.out")
     open(ROOT + "/absolute.txt", "w").write("new"), open(ROOT + "/added.txt", "w").close()
+    os.system(f"rm -r {{ROOT}}/frames; sh sim.sh; rm ../../outside.tmp")
+    open("link/r.txt", "w").close(), os.system("cd ../paper && touch new && rm a.tex")
     sqlite3.connect("x.db").execute("create table t(x)"), h5py.File("large.h5", "w").close()
 """
-    root = tmp_path / "project"
-    files = dict.fromkeys(["results.csv", "old.txt", "folder/a", "absolute.txt"], "old")
+    root = tmp_path / "repository" / "project"
+    names = "results.csv old.txt folder/a absolute.txt frames/a ../paper/a.tex ../.git/HEAD"
+    files = dict.fromkeys([*names.split(), "../../store/r.txt", "../../outside.tmp"], "old")
+    files["sim.sh"] = "echo new >large.dat"
     files["scripts/experiments/e.py"] = experiment("size", habits.format(root=str(root), harmful=0))
     project = Watched(root, files | {"../beside.txt": "12"})
-    for name in ("large.bin", "large.log", "large.out", "large.h5"):
+    for name in ("large.bin", "large.log", "large.out", "large.h5", "large.dat"):
         os.truncate(project.write(name, ""), 129 << 20)
+    (root / "link").symlink_to("../../store")
     project.write("config.yaml", "experiments: {e: {inputs: []}}")
     project.build()
     project.replace("scripts/experiments/e.py", "if 0:", "if 1:")
 
     def state():
-        paths = [path for path in root.rglob("*") if ".figmake" not in path.parts]
+        paths = [path for path in tmp_path.rglob("*") if ".figmake" not in path.parts]
         files = {path: path.stat() for path in paths if path.is_file()}
         return sorted(paths), {path: (s.st_size, s.st_mtime_ns) for path, s in files.items()}
 
@@ -248,7 +301,7 @@ def test_every_change_to_other_peoples_code_can_be_undone(tmp_path):
             return {(id(o), k): v for o in owners for k, v in vars(o).items() if callable(v)}
         task, before = Task.of_script(pathlib.Path("a.py")), state()
         observer = Observer(Workspace(pathlib.Path.cwd()), task)
-        StepTrace(task, observer.patches), observer.install(print)
+        StepTrace(task, Workspace(task.root), observer.patches), observer.install(print)
         changed = lambda: [key for key, now in state().items() if before.get(key, now) is not now]
         assert len(changed()) > 20
         observer.patches.close()

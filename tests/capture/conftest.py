@@ -97,8 +97,9 @@ def render(write, home, tmp_path):
             capture.figures.finish()
             capture.figures.show_what_is_left()
         collection = collect(options, drafts, Journal.read(drafts))
-        for target, draft in collection.drafts.items():
-            move_atomically(draft, target)
+        with collection.moving():
+            for target, draft in collection.drafts.items():
+                move_atomically(draft, target)
         folder = folder or home
         assets = {path.relative_to(folder).as_posix(): a for path, a in collection.assets.items()}
         return Result(assets, list(dict.fromkeys(collection.notes)), folder)

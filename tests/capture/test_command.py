@@ -111,6 +111,18 @@ def test_an_earlier_picture_that_the_script_reads_is_not_overwritten(command, ho
     assert (home / "scene.png").read_bytes() == first and (home / "scene-2.png").exists()
 
 
+def test_a_figure_stays_where_it_was_saved_if_it_cannot_be_moved(command, home):
+    status, _, errors = command("canvas(); plt.savefig('a.png')", "--out", "scene.py/x/y")
+    assert status == 1 and "scene.py" in errors and (home / "a.png").exists()
+
+
+def test_a_helper_can_set_variables_before_matplotlib_is_imported(command, home):
+    (home / "style").write_text("savefig.format: svg")
+    (home / "setup_env.py").write_text("import os; os.environ['MATPLOTLIBRC'] = 'style'")
+    (home / "a.py").write_text("import setup_env, pylab; pylab.savefig('a')")
+    assert command("", given="a.py")[0] == 0 and (home / "a.svg").exists()
+
+
 def test_a_shorter_run_leaves_no_old_frames(command, home):
     command(ANIMATION + "plt.show()", "--format", "frames")
     (home / "scene" / "0099.png").write_text("not ours")

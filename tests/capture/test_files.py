@@ -71,6 +71,20 @@ def test_the_images_that_an_svg_links_to_go_with_it(render):
     assert result.names == ["a.dark.svg", link]
 
 
+def test_pictures_that_a_thread_writes_during_an_animation_are_all_collected(render):
+    result = render("""
+        import threading, time
+        def write():
+            for n in range(60):
+                Image.new("L", (1, 1), n).save(f"{'a' * (n + 1)}.png"); time.sleep(0.003)
+        fig, line = canvas()
+        (thread := threading.Thread(target=write)).start()
+        animation.FuncAnimation(fig, move, 5).save("b.gif")
+        thread.join()
+    """)
+    assert len(result.names) == 61
+
+
 def test_data_in_a_picture_format_is_not_converted(render):
     script = "Image.fromarray(np.full((2, 2), 1e-3, 'float32')).save('field.tif')"
     assert render(script, formats=("png",)).names == ["field.tif"]

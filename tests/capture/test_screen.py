@@ -171,6 +171,21 @@ def loop_script(loop, body="pass", before="", handled="KeyboardInterrupt"):
             "after.png",
             False,
         ),
+        (loop_script("for _ in np.char.count(['a'] * 7, 'a'):"), 7, "after.png", False),
+        (
+            loop_script("while True:", "call()", "call = lambda: i < 6 or exit()", "SystemExit"),
+            6,
+            "handler.png",
+            False,
+        ),
+        (
+            loop_script(
+                "while plt.fignum_exists(1):", "step()", "def step(): i < 6 or plt.close()"
+            ),
+            6,
+            "after.png",
+            False,
+        ),
         (loop_script("while i < 9:"), 9, "after.png", False),
         (loop_script("for _ in range(12):"), 12, "after.png", False),
         (
@@ -231,7 +246,10 @@ def test_max_frames_keeps_the_pictures_after_a_loop(render):
     ("script", "reason"),
     [
         ("pass", "showed and saved nothing"),
-        ("fig, line = canvas(); animation.FuncAnimation(fig, move, 3); plt.close()", "neither"),
+        (
+            "fig, line = canvas(); animation.FuncAnimation(fig, move, 3); plt.close()",
+            "does not save it",
+        ),
         ("open('log.txt', 'w').close()", r"These files appeared: log\.txt"),
         ("import ctypes; ctypes.CDLL(None).creat(b'c.png', 0o644)", r"c\.png.*`outputs:`"),
         ("canvas(); plt.savefig('a.png'); os.remove('a.png')", "removed every file"),

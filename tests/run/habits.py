@@ -288,6 +288,13 @@ WITH_WORKERS = {
             with multiprocessing.Pool(2) as pool:
                 print(pool.map(save, range(3)), pool.map(time.sleep, [0]))
         """,
+    "sends a movie writer to its workers": """
+        def save(writer):
+            animation.FuncAnimation(draw(), plt.title, 3).save("a.gif", writer)
+        if __name__ == "__main__":
+            with multiprocessing.Pool(1) as pool:
+                pool.map(save, [animation.PillowWriter(4)])
+        """,
     "seeds before its workers": """
         np.random.seed(5)
         def sample(_):

@@ -39,7 +39,7 @@ PROGRAMS = """
 import json, subprocess, sys
 if sys.argv[1:]:
     sys.exit(print(draw()))
-same = dict(os.environ)
+same = os.environ | {"PYTHONPATH": "elsewhere"}
 run = lambda **how: subprocess.check_output([sys.executable, __file__, "worker"], **how)
 drawn = [*map(json.loads, [run(), run(env=same), run(env=same)]), draw()]
 """

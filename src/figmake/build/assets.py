@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from figmake.build.last_good import LastGood, back_up
 from figmake.build.locking import locked
 from figmake.errors import FigmakeError
 from figmake.project.files import move_atomically, sha256_of, write_atomically
-from figmake.project.layout import Project
+from figmake.project.layout import Project, displace
 from figmake.project.manifest import Manifest, serialise
 from figmake.project.records import Record, name_clash, read_record, read_records, recorded_names
 from figmake.trace.fingerprints import ABSENT
@@ -23,13 +23,17 @@ class Assets:
         self._project = project
         self.notes: list[str] = []
 
-    def publish(self, name: str, record: Record, staged: Mapping[str, Path]) -> None:
-        """Move a step's outputs into place, and then its record, which vouches for them."""
+    def publish(
+        self, name: str, record: Record, staged: Mapping[str, Path], overwritten: Collection[str]
+    ) -> None:
+        """Move a step's outputs into place, and then its record, which vouches for them.
+
+        The script itself has written the `overwritten` ones, which hide what stood there.
+        """
         with locked(self._project, "assets"):
             last_good = LastGood(self._project)
-            # What the script itself wrote there is among the drafts, and hides what stood there.
-            last_good.put_back(record.assets)
-            last_good.restore_step(name)
+            last_good.put_back(overwritten)
+            last_good.restore_record(name)
             before = read_record(self._project, name) or Record()
             vouched = {file: asset.sha256 for file, asset in before.assets.items()}
             present = {file: self._hash(file) for file in record.assets}
@@ -106,8 +110,10 @@ class Assets:
     def _remove(self, record: Record, keep: Record) -> None:
         for file in record.assets.keys() - keep.assets.keys():
             path, now = self._project.assets / file, self._hash(file)
+            if now and any(f"{kind}:assets/{file}" in keep.inputs for kind in ("file", "exists")):
+                continue  # the script wrote it once, and relies on it from now on
             if now == record.assets[file].sha256:
-                path.unlink()
+                displace(self._project.root, path)
             elif now is not None:
                 self._back_up(file)
             if path.parent != self._project.assets:

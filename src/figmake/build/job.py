@@ -3,9 +3,7 @@
 import shutil
 import sys
 import time
-from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from figmake.build.assets import Assets
@@ -13,17 +11,12 @@ from figmake.build.freshness import Freshness, settings_fingerprints
 from figmake.build.last_good import LastGood
 from figmake.build.locking import locked
 from figmake.build.session import Outcome, Session, job_id
-from figmake.capture.collect import Collection, collect
-from figmake.capture.journal import Journal
+from figmake.build.themes import Run, run_themes
 from figmake.errors import FigmakeError
-from figmake.project.config import THEMES
 from figmake.project.files import move_atomically
 from figmake.project.layout import Project, Step
 from figmake.project.records import Record, read_record
-from figmake.run.claims import claiming, is_shared_log, rivals_of, wait_for
-from figmake.run.rollback import rollback_of_theme
-from figmake.run.runner import Runner
-from figmake.run.task import Report, Task, Workspace
+from figmake.run.claims import claiming, conflicts_of, wait_for
 from figmake.trace.fingerprints import Fingerprints
 from figmake.trace.trace import EDITED
 
@@ -49,24 +42,24 @@ def run_job(session: Session, name: str, warm: bool = False) -> Outcome:
         mark.parent.mkdir(exist_ok=True)
         mark.touch()
     for _ in range(_MOST_ATTEMPTS):
-        with claiming(session.claims, job_id(name)) as token:
-            outcome = _attempt(session, step, token, warm)
+        with claiming(session.claims, job_id(name)) as holder:
+            outcome = _attempt(session, step, holder, warm)
         # It may have failed only because another step was using the same files.
-        if outcome.ok or not (rivals := rivals_of(token)):
+        if outcome.ok or not (conflicts := conflicts_of(holder)):
             break
-        wait_for(rivals)
+        wait_for(conflicts)
     if outcome.ok:
         mark.unlink(missing_ok=True)
     reasons = changes or [session.plan.demanded[name]]
     return replace(outcome, reasons=reasons, seconds=time.monotonic() - started)
 
 
-def _attempt(session: Session, step: Step, token: Path, warm: bool) -> Outcome:
+def _attempt(session: Session, step: Step, holder: Path, warm: bool) -> Outcome:
     folder = session.work / job_id(step.name)
     shutil.rmtree(folder, ignore_errors=True)  # a cluster may have killed an earlier attempt
-    has_company = len(session.plan.pending) > 1
+    is_parallel = len(session.plan.pending) > 1
     try:
-        outcome = _run(session.project, step, folder, token if has_company else None, warm)
+        outcome = _run(session.project, step, folder, holder if is_parallel else None, warm)
     except (FigmakeError, OSError) as error:
         outcome = Outcome(step.name, "failed", error=str(error))
     shutil.rmtree(folder, ignore_errors=True)
@@ -81,77 +74,49 @@ def _restore(project: Project, names: list[str]) -> None:
             LastGood(project).restore_step(name)
 
 
-def _run(project: Project, step: Step, folder: Path, token: Path | None, warm: bool) -> Outcome:
-    """The first theme runs last. What another does to the project is taken back before that."""
-    themes: list[str | None] = [theme for theme in THEMES if theme in step.settings.themes]
-    tasks = {
-        Workspace(folder / (theme or "plain")): replace(
-            Task.of_step(project, step, theme), claims=token, rolls_back=number > 0
-        )
-        for number, theme in enumerate(themes or [None])
-    }
-    with ExitStack() as stack:
-        runners = {at: stack.enter_context(Runner(at, tasks[at], warm=warm)) for at in tasks}
-        runs = [_run_theme(runners[at], at, tasks[at]) for at in reversed(tasks)][::-1]
-    reports = [report for report, _ in runs]
-    for report in reports:
-        if report.error:
-            touched = list(report.inputs)
-            return Outcome(step.name, "failed", [], report.output, report.error, inputs=touched)
+def _run(project: Project, step: Step, folder: Path, holder: Path | None, warm: bool) -> Outcome:
+    runs = run_themes(project, step, folder, holder, warm)
+    for report in (run.report for run in runs if run.report.error):
+        error = f"{report.error}{_moved_picture_hint(project, step, str(report.error))}"
+        return Outcome(step.name, "failed", [], report.output, error, inputs=list(report.inputs))
 
-    main = reports[0]
-    if main.arrays:
-        move_atomically(next(iter(tasks)).arrays, project.arrays_path(main.arrays))
-    collections = [collection for _, collection in runs]
-    drafts = {
-        path.relative_to(project.assets).as_posix(): draft
-        for collection in collections
-        for path, draft in collection.drafts.items()
-    }
-    assets = Assets(project)
-    assets.publish(step.name, _record(project, step, reports, collections), drafts)
-    notes = [note for run in runs for part in run for note in part.notes]
+    main, assets = runs[0], Assets(project)
+    if main.report.arrays:
+        move_atomically(main.workspace.arrays, project.arrays_path(main.report.arrays))
+    drafts = {name: draft for run in runs for name, draft in run.drafts.items()}
+    overwritten = [name for name in drafts if project.assets / name in main.collection.written]
+    with main.collection.moving():
+        assets.publish(step.name, _record(project, step, runs), drafts, overwritten)
+    notes = [note for run in runs for note in (*run.report.notes, *run.collection.notes)]
     return Outcome(
         step.name,
         "built",
-        output=main.output,
+        output=main.report.output,
         notes=[*dict.fromkeys(notes), *assets.notes],
-        generator_state=main.generator_state,
+        generator_state=main.report.generator_state,
     )
 
 
-def _run_theme(runner: Runner, workspace: Workspace, task: Task) -> tuple[Report, Collection]:
-    rollback = rollback_of_theme(workspace.rollback, task.root)
-    if task.rolls_back:
-        rollback.begin()
-    report, collection = runner.run(), Collection()
-    try:
-        if task.draws and not report.error:
-            collection = collect(task.capture, workspace.capture, Journal.read(workspace.capture))
-    except FigmakeError as error:
-        report.error = str(error)
-    if task.rolls_back:
-        is_spared = partial(is_shared_log, task.claims) if task.claims else None
-        rollback.restore(is_spared=is_spared)
-    return report, collection
+def _moved_picture_hint(project: Project, step: Step, error: str) -> str:
+    cause = error.rpartition("\n")[2]
+    for need in step.settings.needs:
+        for name in (read_record(project, need) or Record()).assets:
+            if name in cause and f"assets/{name}" not in cause:
+                return f"\nA figure that '{need}' saves is moved to assets/{name}. Read it there."
+    return ""
 
 
-def _record(
-    project: Project, step: Step, reports: list[Report], collections: list[Collection]
-) -> Record:
+def _record(project: Project, step: Step, runs: list[Run]) -> Record:
     """One record for the runs in all themes. Values come from the first."""
-    assets = {
-        path.relative_to(project.assets).as_posix(): asset
-        for collection in collections
-        for path, asset in collection.assets.items()
-    }
+    reports = [run.report for run in runs]
+    assets = {name: asset for run in runs for name, asset in run.assets.items()}
     inputs: dict[str, str] = {}
     for report in reports:
         for key, fingerprint in report.inputs.items():
             if inputs.setdefault(key, fingerprint) != fingerprint:
                 inputs[key] = EDITED
     now = Fingerprints(project.root)
-    inputs |= {key: now[key] for report in reports for key in report.own_listings}
+    inputs |= {key: now[key] for report in reports for key in report.own_inputs}
     if any(name.endswith(".mp4") for name in assets):  # the encoders are processes of their own
         inputs["library:av"] = now["library:av"]
     untracked = next(filter(None, (report.untracked for report in reports)), None)

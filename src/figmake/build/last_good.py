@@ -15,8 +15,8 @@ from pathlib import Path
 
 from figmake.build.locking import locked
 from figmake.project.config import Config
-from figmake.project.files import copy_atomically, sha256_of
-from figmake.project.layout import Project
+from figmake.project.files import copy_atomically, sha256_of, size_and_time
+from figmake.project.layout import Project, displace
 from figmake.project.records import Record, read_record, recorded_names
 
 _LARGEST_FILE = 256 << 20
@@ -33,52 +33,62 @@ class LastGood:
         """Take these files, or all, as they are now."""
         assets = self._project.assets
         for name in {*_names_in(assets), *_names_in(self._copy)} if names is None else names:
-            now = _stamp(assets / name)
+            now = size_and_time(assets / name)
             if now is None or now[0] > _LARGEST_FILE:
                 (self._copy / name).unlink(missing_ok=True)
-            elif now != _stamp(self._copy / name):
+            elif now != size_and_time(self._copy / name):
                 with suppress(FileNotFoundError):
                     copy_atomically(assets / name, self._copy / name)
 
-    def put_back(self, names: Iterable[str]) -> None:
-        """The latest file that was displaced at each name is kept, in case it was the user's."""
+    def put_back(self, names: Iterable[str]) -> list[str]:
+        """Returns those for which another file was displaced."""
+        displaced = []
         for name in self._changed(names):
-            path, scratch = self._project.assets / name, self._project.cache_folder("run")
-            if path.is_file():
-                copy_atomically(path, self._project.cache / "displaced" / name)
-            copy_atomically(self._copy / name, path, scratch)
+            if (path := self._project.assets / name).is_file():
+                displace(self._project.root, path, copy_atomically)
+                displaced.append(name)
+            copy_atomically(self._copy / name, path, self._project.cache_folder("run"))
+        return displaced
 
-    def restore_step(self, name: str) -> None:
-        """Put back its record if that is gone, and each asset that is not as the record says."""
+    def restore_record(self, name: str) -> None:
         if not (self._project.records / f"{name}.json").exists():
             self.put_back([f".records/{name}.json"])
+
+    def restore_step(self, name: str) -> list[str]:
+        """Put back each asset that is not as the step's record says."""
+        self.restore_record(name)
         assets = (read_record(self._project, name) or Record()).assets
         files = {file: self._project.assets / file for file in self._changed(assets)}
-        self.put_back(
+        return self.put_back(
             file
             for file, path in files.items()
             if not path.is_file() or sha256_of(path) != assets[file].sha256
         )
 
     def restore(self) -> list[str]:
-        """Restore every step. The user's own files that have gone are backed up, with a note."""
+        """Restore every step, and back up the user's own files that have gone. Returns notes."""
+        project = self._project
         if not self._changed(_names_in(self._copy)):
             return []
-        for name in recorded_names(replace(self._project, assets=self._copy)):
-            self.restore_step(name)
-        changed = self._changed(_names_in(self._copy))
-        gone = [name for name in changed if not os.path.lexists(self._project.assets / name)]
-        return [
-            f"assets/{name} was removed during the build; its backup is {place}"
-            for name in gone
-            if f"assets/{name}"
-            not in ("assets/manifest.json", *self._project.config.exports.values())
-            for place in [back_up(self._project, self._copy / name, name)]
+        notes = [
+            f"assets/{file} is put back; what replaced it is in .figmake/displaced/assets/"
+            for name in recorded_names(replace(project, assets=self._copy))
+            for file in self.restore_step(name)
         ]
+        generated = ("assets/manifest.json", *project.config.exports.values())
+        for name in self._changed(_names_in(self._copy)):
+            if not os.path.lexists(project.assets / name) and f"assets/{name}" not in generated:
+                place = back_up(project, self._copy / name, name)
+                notes.append(f"assets/{name} was removed during the build; its backup is {place}")
+        return notes
 
     def _changed(self, names: Iterable[str]) -> list[str]:
-        stamps = ((name, _stamp(self._copy / name)) for name in names)
-        return [name for name, was in stamps if was and was != _stamp(self._project.assets / name)]
+        stamps = ((name, size_and_time(self._copy / name)) for name in names)
+        return [
+            name
+            for name, was in stamps
+            if was and was != size_and_time(self._project.assets / name)
+        ]
 
 
 def back_up(project: Project, path: Path, name: str) -> str:
@@ -102,24 +112,27 @@ def guarding_assets(project: Project) -> Iterator[None]:
         if os.name == "posix":
             # It outlives a kill of this process and its group, and then finds its input closed.
             command = ['read -r _ || exec "$@"', "sh", sys.executable, "-P", "-m", __name__]
-            guardian = subprocess.Popen(
+            watchdog = subprocess.Popen(
                 ["/bin/sh", "-c", *command, project.root],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
-            stack.callback(guardian.communicate, b"\n")
+            stack.callback(watchdog.communicate, b"\n")
         stack.callback(_recover, project, with_rollbacks=True)
         yield
 
 
 def _recover(project: Project, *, with_rollbacks: bool = False) -> None:
     """A rollback is safe only at once, before the user can have edited the same files."""
-    from figmake.run.rollback import rollback_of_theme
+    from figmake.run.rollback import Rollback
+    from figmake.run.scratch import discard_copies
 
-    for folder in project.cache.glob("run/work/*/*/rollback") if with_rollbacks else ():
-        rollback_of_theme(folder, project.root).restore()
+    if with_rollbacks:
+        for folder in project.cache.glob("run/work/*/*/rollback"):
+            Rollback(folder, project.root).restore()
+        discard_copies(project.root, since=project.cache / "building")
     for note in LastGood(project).restore():
         print(note, flush=True)
     (project.cache / "building").unlink(missing_ok=True)
@@ -131,15 +144,13 @@ def _names_in(folder: Path) -> list[str]:
     return [path[start:].replace(os.sep, "/") for path in paths]
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        return (status := os.stat(path)).st_size, status.st_mtime_ns
-    return None
-
-
 if __name__ == "__main__":
     _project = Project(Path(sys.argv[1]), Config(), {}, Path(sys.argv[1], "assets"))
     if (_project.cache / "building").exists():
         with locked(_project, "build"):
             if (_project.cache / "building").exists():  # or else a later build has seen to it
                 _recover(_project, with_rollbacks=True)
+        if _project.is_trial:
+            from figmake.run.scratch import discard_copy
+
+            discard_copy(_project.root, programs_too=True)

@@ -4,18 +4,18 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from figmake.capture.finding import declared_files, why_no_picture, written_pictures
+from figmake.capture.finding import why_no_picture, written_pictures
 from figmake.capture.journal import Journal
 from figmake.capture.naming import name_pictures
 from figmake.capture.options import CaptureOptions
 from figmake.capture.pictures import Picture, Variant, draft_path
 from figmake.errors import FigmakeError
 from figmake.project.facts import FileFacts, read_facts
-from figmake.project.files import sha256_of
+from figmake.project.files import move_atomically, sha256_of
 from figmake.project.manifest import Asset, Role, asset_name
 
 # Whether a file may be put at the first path; the second holds its content.
@@ -26,21 +26,34 @@ MayWrite = Callable[[Path, Path], bool]
 class Collection:
     """By the path where each file belongs. `drafts` lacks those that are there already."""
 
+    folder: Path  # of the drafts
     assets: dict[Path, Asset] = field(default_factory=dict)
     drafts: dict[Path, Path] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    written: set[Path] = field(default_factory=set)  # by the script itself
+    new_figures: list[Path] = field(default_factory=list)  # which move
+    new_folders: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def moving(self) -> Iterator[None]:
+        """Around the delivery of the drafts. If that fails, the figures stay where they were."""
+        with ExitStack() as undo:
+            for figure in self.new_figures:
+                move_atomically(figure, aside := draft_path(self.folder, "moved"))
+                undo.callback(move_atomically, aside, figure)
+            for folder in reversed(self.new_folders):
+                with suppress(OSError):
+                    os.rmdir(folder)
+            yield
+            undo.pop_all()
 
 
 def collect(
     options: CaptureOptions, folder: Path, journal: Journal, may_write: MayWrite | None = None
 ) -> Collection:
-    """Make a draft of each file, in `folder`, and remove the figures that are to move."""
+    """Make a draft of each file, in `folder`."""
     if journal.errors:
         raise FigmakeError(journal.errors[0])
-    for path in declared_files(options):
-        if not os.path.exists(path):
-            name = os.path.relpath(path, options.root)
-            raise FigmakeError(f"'{name}' is under `outputs:`, but the script did not write it.")
     written = written_pictures(options, journal)
     pictures = _converted(options, folder, written, _shown(journal))
     if not pictures:
@@ -51,7 +64,7 @@ def collect(
         files = _files(options, picture, base) if may_write else ()
         return all(s == target or may_write(target, s) for s, target, *_ in files)  # type: ignore[misc]
 
-    collection = Collection(notes=list(journal.notes))
+    collection = Collection(folder, notes=journal.notes, written={*map(Path, journal.written)})
     names = name_pictures(options, pictures, is_free, collection.notes)
     plan = [
         (picture, *file) for picture in names for file in _files(options, picture, names[picture])
@@ -66,21 +79,20 @@ def collect(
             _rename_includes(options, picture, names[picture], source)
         collection.assets[target] = _describe(options, picture, variant, name, source, target)
     if options.folder:
-        _remove_new_figures(written, journal)
+        collection.new_figures = _new_figures(written, journal)
+        collection.new_folders = journal.folders_made
     collection.assets = dict(sorted(collection.assets.items()))
     return collection
 
 
 def _shown(journal: Journal) -> list[Picture]:
     """Those of workers come last, in an order that does not depend on which was quickest."""
-    pictures = [(file, picture) for file, picture in journal.shown.items()]
-    of_workers = {
-        sha256_of(file) if file.is_file() else file.name: picture
-        for file, picture in pictures
-        if picture.process != journal.main_process
+    main = {file: one for file, one in journal.shown.items() if one.process == journal.main_process}
+    others = {
+        sha256_of(file) if file.is_file() else file.name: journal.shown[file]
+        for file in journal.shown.keys() - main.keys()
     }
-    in_order = [picture for _, picture in pictures if picture.process == journal.main_process]
-    return in_order + [of_workers[digest] for digest in sorted(of_workers)]
+    return [*main.values(), *(others[digest] for digest in sorted(others))]
 
 
 def _converted(
@@ -168,15 +180,13 @@ def _describe(
     )
 
 
-def _remove_new_figures(written: list[Picture], journal: Journal) -> None:
-    """Only what matplotlib saved where nothing stood, as it saved it, and that no link leads to."""
+def _new_figures(written: list[Picture], journal: Journal) -> list[Path]:
+    """What matplotlib saved where nothing stood, that is still so, and that no link leads to."""
     linked = {os.path.realpath(path) for path in journal.written if os.path.islink(path)}
-    for picture in written:
-        files = [str(file) for file in (picture.path, *picture.includes)]
-        are_new = all(journal.before.get(file, "") is None for file in files)
-        if picture.sha256 and are_new and linked.isdisjoint(map(os.path.realpath, files)):
-            for file in files:
-                Path(file).unlink(missing_ok=True)
-    for folder in reversed(journal.folders_made):
-        with suppress(OSError):
-            os.rmdir(folder)
+    groups = ([one.path, *one.includes] for one in written if one.path and one.is_as_saved)
+    return [
+        file
+        for files in groups
+        if all(str(f) in journal.new and os.path.realpath(f) not in linked for f in files)
+        for file in files
+    ]

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,21 +17,31 @@ from figmake.capture.pictures import draft_path
 from figmake.project.files import absolute, move_atomically, signature_of
 from figmake.user_code import unobserved
 
-Progress = Callable[[int, int | None], None]  # frames drawn, and of how many
+ShowProgress = Callable[[int, int | None], None]  # frames drawn, and of how many
+
+
+class _Clock(threading.local):
+    """What each thread is doing: "script", "drawing" or "encoding"."""
+
+    def __init__(self) -> None:
+        self.activity, self.since = "script", time.perf_counter()
 
 
 class CaptureContext:
     def __init__(
-        self, options: CaptureOptions, folder: Path, progress: Progress | None = None
+        self, options: CaptureOptions, folder: Path, progress: ShowProgress | None = None
     ) -> None:
         self.options = options
         self.folder = folder  # of the journal and the drafts
         self.ignored = [os.path.join(folder, ""), os.path.join(options.root, ".figmake", "")]
         self.seconds = {"script": 0.0, "drawing": 0.0, "encoding": 0.0}
         self.frames_drawn = 0
-        self.activity = "script"
         self._progress = progress
-        self._since = time.perf_counter()
+        self._clock = _Clock()
+
+    @property
+    def activity(self) -> str:
+        return self._clock.activity
 
     def draft(self, format: str) -> Path:
         return draft_path(self.folder, format)
@@ -54,8 +65,10 @@ class CaptureContext:
         if event.access == "write" and is_picture:
             with suppress(OSError):  # the script's own call then raises it
                 self.make_folder_for(event.path)
+        if not is_picture and event.access in ("mkdir", "read"):
+            return
         # What a movie writer puts aside, such as the frames of an HTML player, is no picture.
-        if self.activity != "encoding" if is_picture else event.access not in ("mkdir", "read"):
+        if not is_picture or self.activity != "encoding":
             self.log("file", event, signature_of(event.path))
 
     def make_folder_for(self, path: str) -> bool:
@@ -84,9 +97,9 @@ class CaptureContext:
             self._switch(before)
 
     def _switch(self, activity: str) -> str:
-        now = time.perf_counter()
-        self.seconds[self.activity] += now - self._since
-        before, self.activity, self._since = self.activity, activity, now
+        now, clock = time.perf_counter(), self._clock
+        self.seconds[clock.activity] += now - clock.since
+        before, clock.activity, clock.since = clock.activity, activity, now
         return before
 
 

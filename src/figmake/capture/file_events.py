@@ -13,9 +13,9 @@ from figmake.patching import Patches
 from figmake.project.files import DRAFT_PREFIX, absolute
 from figmake.user_code import NOT_THE_USERS, is_unobserved, unobserved
 
-# "name": the path is handed to a program or to compiled code, which may do anything with it.
+# "mention": the path is given to a program or to compiled code, which may do anything with it.
 # "connect": it is opened as a database, which is no write until a statement makes one.
-Access = Literal["read", "write", "append", "remove", "mkdir", "name", "connect"]
+Access = Literal["read", "write", "append", "remove", "mkdir", "mention", "connect"]
 ACCESS = "figmake.access"  # an audit event for an access and a path that Python does not see
 
 
@@ -45,6 +45,9 @@ def watch_files(
 
     def opens(path: Any, mode: object, flags: int) -> None:
         writes = flags & (os.O_WRONLY | os.O_RDWR)
+        with unobserved():  # a temporary file with no name is made by opening its folder
+            if writes and not isinstance(path, int) and os.path.isdir(path):
+                return
         tell("append" if flags & os.O_APPEND else "write" if writes else "read", path)
 
     def renames(source: Any, target: Any, source_folder: Any, target_folder: Any) -> None:
@@ -57,7 +60,7 @@ def watch_files(
             with unobserved():
                 matches = glob.glob(path) if "*" in word else []
             for match in matches or [path]:
-                tell("name", match)
+                tell("mention", match)
 
     patches.audit(
         {
@@ -67,8 +70,8 @@ def watch_files(
             "os.link": lambda _, target, *folders: tell("write", target, folders[-1]),
             "os.symlink": lambda _, target, folder: tell("write", target, folder),
             "os.mkdir": lambda path, _, folder: tell("mkdir", path, folder),
-            "os.chmod": lambda path, _, folder: tell("name", path, folder),
-            "os.utime": lambda path, *rest: tell("name", path, rest[-1]),
+            "os.chmod": lambda path, _, folder: tell("mention", path, folder),
+            "os.utime": lambda path, *rest: tell("mention", path, rest[-1]),
             **dict.fromkeys(("os.remove", "os.rmdir", "shutil.rmtree"), partial(tell, "remove")),
             "sqlite3.connect": partial(tell, "connect"),
             ACCESS: tell,

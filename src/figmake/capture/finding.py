@@ -12,18 +12,29 @@ from figmake.capture.options import PICTURE_SUFFIXES, CaptureOptions
 from figmake.capture.pictures import Picture, Variant
 from figmake.errors import FigmakeError
 from figmake.project.facts import read_facts
-from figmake.project.files import sha256_of
+from figmake.project.files import sha256_of, signature_of
 
 _FOLDERS_SEARCHED = 2000
 _FILES_NAMED = 8
 
 
-def declared_files(options: CaptureOptions) -> list[str]:
-    files = []
-    for pattern in options.outputs:
-        matches = glob.glob(pattern, root_dir=options.root, recursive=True) or [pattern]
-        files += [os.path.normpath(options.root / match) for match in sorted(matches)]
-    return files
+def declared_paths(options: CaptureOptions) -> dict[str, str]:
+    """What `outputs` matches now, each with its pattern. One with no match stands for itself."""
+    return {
+        os.path.normpath(options.root / match): pattern
+        for pattern in options.outputs
+        for match in sorted(glob.glob(pattern, root_dir=options.root, recursive=True)) or [pattern]
+    }
+
+
+def declared_outputs(options: CaptureOptions, journal: Journal) -> list[str]:
+    """The matches that this run has written. An earlier run's would be stale."""
+    paths = declared_paths(options)
+    written = [path for path in paths if signature_of(path) not in (None, journal.before.get(path))]
+    for pattern in {*options.outputs} - {paths[path] for path in written}:
+        if pattern in paths.values():
+            raise FigmakeError(f"'{pattern}' is under `outputs:`, but the script did not write it.")
+    return written
 
 
 def written_pictures(options: CaptureOptions, journal: Journal) -> list[Picture]:
@@ -31,7 +42,7 @@ def written_pictures(options: CaptureOptions, journal: Journal) -> list[Picture]
     saved = {str(picture.path): picture for picture in journal.saved}
     by_content = {picture.sha256: picture for picture in saved.values() if not picture.includes}
     skipped = journal.temporary | {str(file) for one in saved.values() for file in one.includes}
-    declared = declared_files(options)
+    declared = declared_outputs(options, journal)
     pictures = []
     for path in dict.fromkeys([*journal.written, *saved, *declared]):
         figure, is_there = saved.get(path), os.path.isfile(path) and os.path.getsize(path) > 0
@@ -44,9 +55,8 @@ def written_pictures(options: CaptureOptions, journal: Journal) -> list[Picture]
             figure = figure if figure and figure.sha256 == digest else by_content.get(digest)
             if figure and figure.own:
                 files = {figure.own: Path(path)} | figure.files
-                moved = figure.path != Path(path)
-                pictures.append(replace(figure, files=files, path=Path(path)))
-                pictures[-1].sha256 = None if moved else digest
+                as_saved = figure.path == Path(path)
+                pictures.append(replace(figure, files=files, path=Path(path), is_as_saved=as_saved))
             elif path in (*saved, *declared) or _is_foreign_picture(options, journal, path, digest):
                 pictures.append(_as_it_is(Path(path)))
     return pictures
@@ -80,8 +90,10 @@ def why_no_picture(options: CaptureOptions, journal: Journal) -> str:
         )
     if journal.saved:
         reason = "it removed every file that it saved, or saved only temporary ones. Keep one."
+    elif journal.unplayed:
+        reason = "it makes an animation on a figure that it closes, and does not save it."
     else:
-        reason = next(iter(journal.hints), "") or (
+        reason = (
             "it showed and saved nothing, and left no figure open. Check that it calls its "
             "plotting function, with the arguments that it needs."
         )

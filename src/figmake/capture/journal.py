@@ -31,11 +31,12 @@ def read_entries(folder: Path) -> list[tuple[Any, ...]]:
 
 @dataclass
 class Journal:
-    """`before` has every path that was touched. `written` and `temporary` are among them."""
+    """`before` has every path that was touched. `new` and `temporary` are among them."""
 
     main_process: int = 0
     started_ns: int = 0  # by the clock of the file system
     before: dict[str, object] = field(default_factory=dict)  # its signature; None if it was absent
+    new: set[str] = field(default_factory=set)  # those that were absent
     written: dict[str, None] = field(default_factory=dict)  # in the order of their last writing
     temporary: set[str] = field(default_factory=set)
     folders_made: list[str] = field(default_factory=list)  # by figmake, for pictures
@@ -43,25 +44,24 @@ class Journal:
     shown: dict[Path, Picture] = field(default_factory=dict)  # by their first file
     notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    hints: list[str] = field(default_factory=list)  # why there may be no picture
+    unplayed: list[int] = field(default_factory=list)  # how many animations never ran
 
     @classmethod
     def read(cls, folder: Path) -> "Journal":
-        journal, named = cls(), set()
+        journal, mentioned = cls(), set()
         for entry in read_entries(folder):
             match entry:
                 case ("file", event, signature):
                     journal.before.setdefault(event.path, signature)
-                    if event.access == "name":
-                        named.add(event.path)
+                    if event.access == "mention":
+                        mentioned.add(event.path)
                     elif event.source:
-                        journal._renamed(event.source, event.path, named)
+                        journal._renamed(event.source, event.path, mentioned)
                     elif event.access in ("write", "append"):
                         journal._wrote(event.path)
-                case ("started", process, started_ns) if not journal.main_process:
-                    journal.main_process, journal.started_ns = process, started_ns
-                case ("started", *_):
-                    pass
+                case ("started", process, started_ns):
+                    journal.main_process = journal.main_process or process
+                    journal.started_ns = journal.started_ns or started_ns
                 case ("temporary", path):
                     journal.temporary.add(path)
                 case ("shown", picture):
@@ -70,7 +70,8 @@ class Journal:
                     journal.shown.pop(next(iter(picture.files.values())), None)
                 case (kind, value):
                     getattr(journal, kind).append(value)
-        for path in sorted(named):
+        journal.new = {path for path, signature in journal.before.items() if signature is None}
+        for path in sorted(mentioned):
             if signature_of(path) not in (None, journal.before[path]):
                 journal.written.setdefault(path)
         return journal
@@ -79,11 +80,11 @@ class Journal:
         self.written.pop(path, None)
         self.written[path] = None
 
-    def _renamed(self, source: str, target: str, named: set[str]) -> None:
+    def _renamed(self, source: str, target: str, mentioned: set[str]) -> None:
         """What the script merely found is still not its own under another name."""
         if os.path.isdir(target):
             for old in [old for old in self.written if old.startswith(os.path.join(source, ""))]:
-                self.before.setdefault(new := target + old.removeprefix(source), "renamed")
-                self._wrote(new)
-        elif source in self.written or source in named or source not in self.before:
-            self._wrote(target)  # the last: a draft of ours
+                self._wrote(target + old.removeprefix(source))
+        # A source that was never heard of is one of figmake's drafts.
+        elif source in self.written or source in mentioned or source not in self.before:
+            self._wrote(target)

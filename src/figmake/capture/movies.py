@@ -34,25 +34,22 @@ _NOT_VIDEO = ("", ".gif", ".webp", ".png", ".apng", ".html", ".htm")
 
 
 class Movies:
-    """Takes over the methods of each writer as it is made."""
+    """Takes over the methods of matplotlib's writers."""
 
     def __init__(self, context: CaptureContext, screen: Screen) -> None:
         self.context = context
         self.screen = screen
         self.open: dict[Any, _Movie] = {}  # by writer
 
-    def create_writer(
-        self, stock: Callable[..., None], writer: Any, /, *rest: Any, **named: Any
-    ) -> None:
-        stock(writer, *rest, **named)
-        own = [cls for cls in type(writer).__mro__ if cls.__module__ != animation.__name__]
+    def writer_method(self, stock: Callable[..., Any], writer: Any, name: str) -> Any:
+        if name not in (*_METHODS, "saving") or name in vars(writer):
+            return stock(writer, name)
+        users = (cls for cls in type(writer).__mro__ if cls.__module__ != animation.__name__)
+        overridden = {key for cls in users if cls is not FigmakeWriter for key in vars(cls)}
         # A subclass with methods of its own needs the insides of the writer that it extends.
-        if any(name in vars(cls) for cls in own if cls is not FigmakeWriter for name in _METHODS):
-            writer.saving = partial(self._saving_itself, writer)
-            return
-        writer.saving, writer.setup = partial(self._saving, writer), partial(self._setup, writer)
-        writer.grab_frame = lambda **savefig_kwargs: self.open[writer].grab(savefig_kwargs)
-        writer.finish = lambda: self.open.pop(writer).finish()
+        if overridden.isdisjoint(_METHODS):
+            return partial(getattr(self, f"_{name}"), writer)
+        return partial(self._saving_itself, writer) if name == "saving" else stock(writer, name)
 
     def finish(self) -> None:
         """Complete the movies that an endless loop or a forgetful script left open."""
@@ -71,6 +68,13 @@ class Movies:
         writer.fig, writer.outfile, writer.dpi = fig, outfile or "shown.gif", dpi or fig.dpi
         self.open[writer] = _Movie(self, writer, outfile and os.fspath(outfile), set_up)
 
+    def _grab_frame(self, writer: Any, **savefig_kwargs: Any) -> None:
+        self.open[writer].grab(savefig_kwargs)
+
+    def _finish(self, writer: Any) -> None:
+        if movie := self.open.pop(writer, None):
+            movie.finish() if movie.recording.drawn else movie.end(None)
+
     @contextmanager
     def _saving(self, writer: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
         writer.setup(*arguments, **options)
@@ -82,10 +86,9 @@ class Movies:
             raise
         except Exception:
             # matplotlib writes the frames so far. A script that fails keeps its old file.
-            if exception_would_be_caught() and self.open[writer].recording.drawn:
-                writer.finish()
-            else:
+            if writer in self.open and not exception_would_be_caught():
                 self.open.pop(writer).end(None)
+            writer.finish()
             raise
         writer.finish()
 
@@ -112,28 +115,22 @@ class _Movie:
         self._duration_ms = frame_duration_ms(writer.fps)
         self._animations = animations_being_saved()
         self._guard = LoopGuard(self._context, only_endless=True)
-        options, suffix = self._context.options, Path(path or "").suffix.lower()
-        encodable = ("gif", "webp", *(["mp4"] if find_spec("av") else []))
-        has_place = bool(path) and self._context.make_folder_for(str(path))
-        self._own = FORMAT_BY_SUFFIX.get(suffix) if has_place else None
-        self._by_writer = has_place and self._own not in encodable and writer.isAvailable()
-        if self._own not in (*encodable, "mp4" if self._by_writer else None):
-            self._own = None
-        is_video = suffix not in _NOT_VIDEO and "mp4" in encodable
-        nearest = self._own or ("mp4" if is_video else "webp" if suffix == ".webp" else "gif")
-        formats = options.animation_formats("gif" if self._shown else nearest)
-        if writer.fps > 50 and "gif" in formats:
+        options, name = self._context.options, Path(path or "")
+        has_folder = bool(path) and self._context.make_folder_for(str(path))
+        self._format, self._by_writer = _plan(writer, name) if has_folder else (None, False)
+        nearest = "gif" if self._shown else self._format or _nearest_format(name)
+        wanted = options.animation_formats(nearest)
+        if writer.fps > 50 and "gif" in wanted:
             self._context.note(
                 f"A GIF shows at most 50 frames a second, so at {writer.fps:.4g} some are dropped "
                 "to keep the speed. To see them all, lengthen the interval or use --format mp4."
             )
-        if has_place and not (self._own or self._by_writer or self._shown or options.formats):
-            hint = " For MP4, install figmake[mp4]." if suffix == ".mp4" else ""
-            name = Path(str(path))
+        if has_folder and not (self._format or self._by_writer or self._shown or options.formats):
+            hint = " For MP4, install figmake[mp4]." if name.suffix.lower() == ".mp4" else ""
             self._context.note(f"{name.name} is written as {name.stem}.{nearest}.{hint}")
-        self._is_wanted = self._own in formats
-        formats = [name for name in formats if name != self._own]
-        formats += [self._own] if self._own and not self._by_writer else []
+        self._is_wanted = self._format in wanted
+        formats = [format for format in wanted if format != self._format]
+        formats += [self._format] if self._format and not self._by_writer else []
         with Patches() as patches:
             playback = prepare_to_save(
                 self._animations, options.max_frames, self._context.note, patches
@@ -176,7 +173,7 @@ class _Movie:
             method(*arguments, **options)
 
     def _write(self, picture: Picture, path: str) -> None:
-        own = Variant("animation", self._own) if self._own else None
+        own = Variant("animation", self._format) if self._format else None
         if own and not self._by_writer:
             draft = shutil.copyfile(picture.files[own], self._context.draft(own.format))
             put_in_place(draft, path)
@@ -188,3 +185,18 @@ class _Movie:
         picture.path, picture.own = Path(path), own
         picture.sha256 = sha256_of(path) if own and os.path.isfile(path) else None
         self._context.log("saved", picture)
+
+
+def _plan(writer: Any, path: Path) -> tuple[str | None, bool]:
+    """The format of the file at the path if it can be an asset, and whether the writer makes it."""
+    format = FORMAT_BY_SUFFIX.get(path.suffix.lower())
+    if format in ("gif", "webp") or (format == "mp4" and find_spec("av")):
+        return format, False
+    by_writer = writer.isAvailable()
+    return "mp4" if by_writer and format == "mp4" else None, by_writer
+
+
+def _nearest_format(path: Path) -> str:
+    if path.suffix.lower() not in _NOT_VIDEO and find_spec("av"):
+        return "mp4"
+    return "webp" if path.suffix.lower() == ".webp" else "gif"

@@ -45,7 +45,7 @@ class FigureCapture:
             "matplotlib.pyplot:savefig": self._save_current,
             "matplotlib.figure:Figure.savefig": self._stills.savefig,
             "matplotlib.animation:Animation.__init__": self._create_animation,
-            "matplotlib.animation:AbstractMovieWriter.__init__": movies.create_writer,
+            "matplotlib.animation:AbstractMovieWriter.__getattribute__": movies.writer_method,
             "matplotlib.animation:MovieWriterRegistry.__getitem__": _find_writer,
             "matplotlib._api:warn_external": _warn_at_the_scripts_line,
             "time:sleep": partial(waiting.sleep, screen),
@@ -86,7 +86,7 @@ class FigureCapture:
             if not (wrote or journal.saved or journal.shown):
                 self._screen.show(open_figures(), blocking=True)
         if self._screen.unplayed:
-            self._context.log("hints", "it makes an animation that it neither shows nor saves.")
+            self._context.log("unplayed", len(self._screen.unplayed))
 
     def abort(self) -> None:
         self._movies.abort()

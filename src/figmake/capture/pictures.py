@@ -20,8 +20,9 @@ class Picture:
     files: dict[Variant, Path] = field(default_factory=dict)
     path: Path | None = None  # where the script saved it; None if it was only shown
     own: Variant | None = None  # what was written there, if it is a picture that we can publish
-    sha256: str | None = None  # of the file that matplotlib put there
+    sha256: str | None = None  # of that file; None if it was not written
     includes: list[Path] = field(default_factory=list)  # images beside it, as PGF writes them
+    is_as_saved: bool = False  # found where matplotlib saved it, unchanged
     is_figure: bool = True  # False for a file that another library or a program wrote
     in_animation: bool = False  # a still saved while its figure was being recorded anyway
     frames_drawn: int = 1

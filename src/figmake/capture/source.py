@@ -151,15 +151,33 @@ def _loops_around(
         if isinstance(node, ast.While):
             until_closed = _called_name(node.test) in _WINDOW_TESTS
             runs_on = until_closed or isinstance(node.test, ast.Constant)
-        elif isinstance(node, ast.For) and _called_name(node.iter) in ("count", "cycle"):
-            until_closed, runs_on = False, _called_name(node.iter) not in _functions()
+        elif isinstance(node, ast.For) and _counts_for_ever(node.iter, _tree(file)):
+            until_closed, runs_on = False, True
         else:
             continue
-        ends = caught or (until_closed and "close" in _calls(node))
+        calls = {name for part in _with_callees([node]) for name in _calls(part)}
+        empties = bool({"pop", "popleft"} & calls) and not {"append", "insert", "extend"} & calls
+        ends = caught or empties or (until_closed and "close" in calls)
         endless = runs_on and not ends and not _leads_out(node, (ast.Break, ast.Return, *exits))
         reads_clock = not endless and bool(_CLOCKS & _calls(node if runs_on else node.test))  # type: ignore[union-attr]
         loops.append(Loop(file, node.lineno, endless, until_closed, reads_clock))
     return loops
+
+
+def _counts_for_ever(node: ast.expr, tree: ast.Module) -> bool:
+    imported = {
+        f"{getattr(statement, 'module', '')}.{alias.asname or alias.name}"
+        for statement in ast.walk(tree)
+        if isinstance(statement, ast.ImportFrom | ast.Import)
+        for alias in statement.names
+        if alias.name in ("count", "cycle", "itertools")
+    }
+    match node:
+        case ast.Call(ast.Name(name)):
+            return f"itertools.{name}" in imported
+        case ast.Call(ast.Attribute(ast.Name(module), "count" | "cycle")):
+            return f".{module}" in imported
+    return False
 
 
 def _is_caught(frame: FrameType | None) -> bool:
@@ -205,20 +223,19 @@ def _running_parts(node: ast.AST, in_inner_loop: bool = False) -> Iterator[ast.A
 
 
 def _with_callees(nodes: Iterable[ast.AST]) -> list[ast.AST]:
-    """These, and the user's functions that they may call, going by names."""
-    found, functions = list(nodes), _functions()
+    """These, and the user's functions that they may call. A variable may stand for any."""
+    everything = [node for tree in _user_trees() for node in ast.walk(tree)]
+    functions = [node for node in everything if isinstance(node, ast.FunctionDef | ast.Lambda)]
+    variables = {node.arg for node in everything if isinstance(node, ast.arg)}
+    variables |= {n.id for n in everything if isinstance(n, ast.Name) and type(n.ctx) is ast.Store}
+    found = list(nodes)
     for node in found:
-        for name in _calls(node):
-            found += functions.pop(name, [])
+        called = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
+        any_one = any(getattr(function, "id", None) in variables for function in called)
+        callees = [f for f in functions if any_one or getattr(f, "name", None) in _calls(node)]
+        functions = [function for function in functions if function not in callees]
+        found += callees
     return found
-
-
-def _functions() -> dict[str, list[ast.AST]]:
-    functions: dict[str, list[ast.AST]] = {}
-    for node in (node for tree in _user_trees() for node in ast.walk(tree)):
-        if isinstance(node, ast.FunctionDef):
-            functions.setdefault(node.name, []).append(node)
-    return functions
 
 
 def _user_trees() -> list[ast.Module]:

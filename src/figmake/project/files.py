@@ -39,6 +39,11 @@ def signature_of(path: str | Path) -> tuple[int, ...] | None:
         return None
 
 
+def size_and_time(path: str | Path) -> tuple[int, ...] | None:
+    """What a copy shares with its original."""
+    return (signature := signature_of(path)) and signature[1:3]
+
+
 def draft_in(folder: Path) -> Path:
     """An unused hidden name in the folder, which is made if it is missing."""
     folder.mkdir(parents=True, exist_ok=True)

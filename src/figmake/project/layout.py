@@ -2,20 +2,23 @@
 
 import os
 import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from figmake.errors import FigmakeError
 from figmake.project.config import Config, Settings
+from figmake.project.files import move_atomically
 from figmake.project.streams import STREAMS_FILE, read_states
 
 SCENES = "scenes"
 EXPERIMENTS = "scripts/experiments"
 # In a scratch copy, the file that names the project which it stands for.
 ORIGINAL = ".figmake/original"
-# Begins the target of each link that a scratch copy has in place of a file. It changes no path.
-BORROWED = "/./"
+# Marks the links that a scratch copy has in place of files, as the start of their targets.
+LINK_MARK = "/./"
 MAX_STEPS = 20_000
 
 
@@ -114,9 +117,23 @@ def original_root(root: Path) -> Path:
     return Path(os.fsdecode((root / ORIGINAL).read_bytes())) if (root / ORIGINAL).exists() else root
 
 
-def is_borrowed(path: str) -> bool:
+def repository_of(root: Path) -> Path:
+    """The top of the git repository that holds the project, or else its root."""
+    top = next((up for up in (root, *root.parents) if (up / ".git").exists()), root)
+    return root if top == Path.home() else top  # a repository of dotfiles is none of the project's
+
+
+def displace(root: Path, path: Path, move: Callable[[Path, Path], None] = move_atomically) -> None:
+    """In place of deleting a file that is most likely ours, keep the latest of its name."""
+    name = path.relative_to(root) if path.is_relative_to(root) else path.name
+    with suppress(NotADirectoryError, IsADirectoryError, FileExistsError):
+        return move(path, root / ".figmake" / "displaced" / name)
+    return move(path, root / ".figmake" / "displaced" / os.urandom(4).hex() / name)
+
+
+def is_scratch_link(path: str) -> bool:
     """Whether this is a scratch copy's link to a file or folder of the original."""
-    return os.path.islink(path) and os.readlink(path).startswith(BORROWED)
+    return os.path.islink(path) and os.readlink(path).startswith(LINK_MARK)
 
 
 def root_of_step(script: Path) -> Path | None:

@@ -13,44 +13,69 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from figmake.capture.file_events import FileEvent
 from figmake.run.task import Workspace
 
 _POLL_SECONDS = 0.02
-_DATA_FILE = re.compile(r"\.(?!py$)[A-Za-z]\w*$")
+_DATA_FILE = re.compile(r"\.(?!(py|sh|exe)$)[A-Za-z]\w*$")
+_FIRST_OF_A_SERIES = re.compile(r"(?<!\d)0\d*\.\w+$")
 
 
 @contextmanager
 def claiming(folder: Path, job: str) -> Iterator[Path]:
-    """A token, whose claims hold for the length of the block. It names the token waited for."""
-    token = folder / f"{job}@{os.urandom(4).hex()}"
-    token.touch()
+    """A locked file that stands for one run of a job. Claims in its name hold while the lock does.
+
+    It holds the name of the holder that this run is waiting for.
+    """
+    holder = folder / f"{job}@{os.urandom(4).hex()}"
     try:
-        yield token
+        with open(holder, "w") as file:
+            _try_lock(file, exclusive=True)
+            yield holder
     finally:
-        token.unlink(missing_ok=True)
+        holder.unlink(missing_ok=True)
 
 
-def rivals_of(token: Path) -> list[Path]:
-    """The tokens of the steps whose files got in this one's way."""
-    log = token.with_name(f"{token.name}.rivals")
-    return [token.with_name(name) for name in log.read_text().split()] if log.exists() else []
+def _is_running(holder: Path) -> bool:
+    try:
+        with open(holder) as file:
+            return not _try_lock(file, exclusive=False)
+    except FileNotFoundError:
+        return False
 
 
-def wait_for(tokens: list[Path]) -> None:
-    while any(token.exists() for token in tokens):
+def _try_lock(file: IO[str], *, exclusive: bool) -> bool:
+    """False too where there are no such locks. A holder then counts for as long as it exists."""
+    with suppress(OSError, ImportError):
+        import fcntl
+
+        fcntl.flock(file, (fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+        return True
+    return False
+
+
+def conflicts_of(holder: Path) -> list[Path]:
+    """The holders of the steps whose files got in this one's way."""
+    log = holder.with_name(f"{holder.name}.conflicts")
+    return [holder.with_name(name) for name in log.read_text().split()] if log.exists() else []
+
+
+def wait_for(holders: list[Path]) -> None:
+    while any(map(_is_running, holders)):
         time.sleep(_POLL_SECONDS)
 
 
-def is_shared_log(token: Path, path: str) -> bool:
-    log = token.with_name(f"{_key(path)}.appenders")
-    return log.exists() and bool({*log.read_text().split()} - {token.name})
+def is_shared_log(holder: Path, path: str) -> bool:
+    log = holder.with_name(f"{_key(path)}.appenders")
+    return log.exists() and bool({*log.read_text().split()} - {holder.name})
 
 
 class Claims:
-    def __init__(self, token: Path, workspace: Workspace) -> None:
-        self._token = token
+    def __init__(self, holder: Path, workspace: Workspace, root: Path) -> None:
+        self._root = root
+        self._holder = holder
         self._workspace = workspace
         self._held: set[str] = set()
 
@@ -58,16 +83,20 @@ class Claims:
         path = event.path
         if path in self._held:
             return
-        if event.access == "name" and (not _DATA_FILE.search(path) or os.access(path, os.X_OK)):
+        if event.access == "mention" and not _DATA_FILE.search(path):
             return
         if event.access == "mkdir":  # harmless, unless the script fails because it is there
             if owner := self._owner(f"{path} made", take=not os.path.exists(path)):
-                self._add_line(f"{self._token.name}.rivals", owner)
+                self._add_line(f"{self._holder.name}.conflicts", owner)
             return
         if event.access == "append":
-            self._add_line(f"{_key(path)}.appenders", self._token.name)
+            self._add_line(f"{_key(path)}.appenders", self._holder.name)
         for folder in Path(path).parents:
             self._wait(str(folder), take=False)
+        # Whoever writes numbered frames is likely to list them, or to clear their folder.
+        is_series = event.access == "write" and _FIRST_OF_A_SERIES.search(path)
+        if is_series and self._root in (folder := Path(path).parent).parents:
+            self._wait(str(folder), take=folder.name != "assets")
         self._wait(path, take=event.access not in ("read", "append", "connect"))
         if event.access == "remove":
             for folder_below, _, names in os.walk(path):
@@ -76,14 +105,14 @@ class Claims:
 
     def _wait(self, path: str, *, take: bool) -> None:
         while owner := self._owner(path, take=take):
-            self._add_line(f"{self._token.name}.rivals", owner)
-            self._token.write_text(owner)
+            self._add_line(f"{self._holder.name}.conflicts", owner)
+            self._holder.write_text(owner)
             step, name = owner.partition("@")[0], os.path.basename(path)
             self._workspace.progress.write_text(f"waits for {step}, which is using {name}")
-            while self._token.with_name(owner).exists():
+            while _is_running(self._holder.with_name(owner)):
                 self._give_way_in_a_deadlock()
                 time.sleep(_POLL_SECONDS)
-            self._token.write_text("")
+            self._holder.write_text("")
             self._workspace.progress.unlink(missing_ok=True)
         if take:
             self._held.add(path)
@@ -91,33 +120,33 @@ class Claims:
     def _owner(self, path: str, *, take: bool) -> str | None:
         """The other running step that holds the path. Each holder in turn has a file of its own."""
         for turn in itertools.count():
-            claim = self._token.with_name(f"{_key(path)}.{turn}")
+            claim = self._holder.with_name(f"{_key(path)}.{turn}")
             if take:
                 with suppress(FileExistsError), open(claim, "x") as file:
-                    file.write(self._token.name)
+                    file.write(self._holder.name)
             elif not claim.exists():
                 break
             for _ in range(50):  # it may be new, and not yet written
                 if owner := claim.read_text():
                     break
                 time.sleep(_POLL_SECONDS)
-            if owner == self._token.name:
+            if owner == self._holder.name:
                 break
-            if owner and self._token.with_name(owner).exists():
+            if owner and _is_running(self._holder.with_name(owner)):
                 return owner
         return None
 
     def _give_way_in_a_deadlock(self) -> None:
         """One of the steps that wait for each other ends, and its job runs it again afterwards."""
-        chain = [self._token.name]
+        chain = [self._holder.name]
         with suppress(FileNotFoundError):
-            while (name := self._token.with_name(chain[-1]).read_text()) and name not in chain:
+            while (name := self._holder.with_name(chain[-1]).read_text()) and name not in chain:
                 chain.append(name)
             if name == chain[0] == max(chain):
                 os.killpg(0, signal.SIGKILL) if os.name == "posix" else os.abort()
 
     def _add_line(self, name: str, line: str) -> None:
-        with open(self._token.with_name(name), "a") as file:
+        with open(self._holder.with_name(name), "a") as file:
             print(line, file=file)
 
 

@@ -84,8 +84,8 @@ def activate(context: Context) -> Context:
 
 def current() -> Context:
     if not _active and TASK_VARIABLE in os.environ:  # started by a step, with another PYTHONPATH
-        from figmake.run.observer import join
+        from figmake.run.observer import observe_worker
 
-        join()
+        observe_worker()
     script = Path(getattr(sys.modules["__main__"], "__file__", "interactive.py"))
     return _active or activate(Context(Task.of_script(script)))

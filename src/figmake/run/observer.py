@@ -8,16 +8,18 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from figmake.capture.context import CaptureContext, Progress
+from figmake.capture.context import CaptureContext
 from figmake.capture.file_events import ACCESS, FileEvent
-from figmake.capture.finding import declared_files
+from figmake.capture.finding import declared_paths
 from figmake.capture.session import Capture
 from figmake.importing import when_imported
 from figmake.patching import Patches, listening
 from figmake.project.layout import original_root
 from figmake.run.claims import Claims
 from figmake.run.context import Context, activate
-from figmake.run.rollback import copy_borrowed, rollback_of_theme, rollback_of_trial
+from figmake.run.progress import Progress
+from figmake.run.rollback import Rollback
+from figmake.run.scratch import copy_before_writing, rollback_of_copy
 from figmake.run.task import TASK_VARIABLE, Task, Workspace
 from figmake.run.workers import Workers
 from figmake.user_code import unobserved
@@ -39,9 +41,9 @@ class Observer:
         self.workers.watch(self.patches, self._after_fork)
         with unobserved():
             self.capture.watch_files(list(self._guards()))
-            declared = declared_files(self.task.capture)
+            declared = declared_paths(self.task.capture)
         for path in declared:
-            sys.audit(ACCESS, "name", path)
+            sys.audit(ACCESS, "mention", path)
         if self.task.in_build:
             when_imported("matplotlib", self._use_project_style)
         if self.task.draws:
@@ -56,12 +58,12 @@ class Observer:
     def _guards(self) -> Iterator[Callable[[FileEvent], object]]:
         task = self.task
         if task.claims:
-            yield Claims(task.claims, self._workspace).before
+            yield Claims(task.claims, self._workspace, task.root).before
         if original_root(task.root) != task.root:
-            yield copy_borrowed
-            yield rollback_of_trial(task.root).before
+            yield copy_before_writing
+            yield rollback_of_copy(task.root).before
         if task.rolls_back:
-            yield rollback_of_theme(self._workspace.rollback, task.root).before
+            yield Rollback(self._workspace.rollback, task.root).before
 
     def _after_fork(self) -> None:
         self.context.randomness.enter_worker(self.workers.name)
@@ -78,7 +80,7 @@ class Observer:
                 matplotlib.rcParamsOrig.update(chosen)
 
 
-def join() -> None:
+def observe_worker() -> None:
     """Make this interpreter part of the run that started it."""
     workspace = Workspace(Path(os.environ[TASK_VARIABLE]).parent)
     observer = Observer(workspace, pickle.loads(workspace.task.read_bytes()))

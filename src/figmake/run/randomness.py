@@ -170,8 +170,9 @@ class Randomness:
         """Take back what a library drew from the unseeded global generators while it loaded."""
         states = self._before_imports.pop(lock, None)
         module = getattr(sys.modules.get(lock._name), "__dict__", {})
-        is_alone = sum(not thread.daemon for thread in threading.enumerate()) == 1 if states else 0
-        if states and is_alone and str(module.get("__file__")).startswith(INSTALLED):
+        is_library = str(module.get("__file__")).startswith(INSTALLED)
+        # Another thread may have drawn meanwhile, and must not get the same numbers again.
+        if states and is_library and sum(not t.daemon for t in threading.enumerate()) == 1:
             for name, generator in self._globals.items():
                 if name in states and not generator.is_the_scripts:
                     generator.set_state(states[name])

@@ -26,14 +26,15 @@ def render(argv: list[str], options: CaptureOptions) -> tuple[Report, Collection
     try:
         report = Runner(workspace, task, warm=sys.platform == "linux").run()
         if report.error:
-            return report, Collection()
+            return report, Collection(workspace.capture)
         journal = Journal.read(workspace.capture)
         earlier = _EarlierRenders(journal, report.matplotlib_cache)
         try:
             collection = collect(options, workspace.capture, journal, earlier.may_write)
         except FigmakeError as error:
-            return replace(report, status=1, error=str(error)), Collection()
-        earlier.deliver(collection)
+            return replace(report, status=1, error=str(error)), Collection(workspace.capture)
+        with collection.moving():
+            earlier.deliver(collection)
         return report, collection
     finally:
         shutil.rmtree(workspace.folder, ignore_errors=True)

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import re
 import shutil
 import signal
 import sys
@@ -13,13 +12,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from figmake.project.environment import step_environment
+from figmake.run.guesses import Guesses
 from figmake.run.processes import Child, python_command
 from figmake.run.task import Report, Task, Workspace
 
 MAX_OUTPUT_BYTES = 100_000
 BACKGROUND_SECONDS = 10  # for the programs that a step leaves running
-# A script that may set these must get to do so before NumPy and matplotlib are imported.
-_READ_ON_IMPORT = re.compile(rb"\bMPL[A-Z]+|MATPLOTLIBRC|_THREADS\b")
 
 
 class Runner:
@@ -30,8 +28,7 @@ class Runner:
 
     def __init__(self, workspace: Workspace, task: Task, *, warm: bool = False) -> None:
         self._workspace, self._task = workspace, task
-        source = (task.folder / task.argv[0]).read_bytes()
-        self._preloads = task.draws and not _READ_ON_IMPORT.search(source)
+        self._preloads = task.draws and not Guesses.about(task).sets_import_variables
         # An experiment starts afresh, or it would seem to depend on matplotlib.
         self._forks = warm and (
             not task.in_build or (self._preloads and task.step.settings.threads == 1)
@@ -51,7 +48,9 @@ class Runner:
     def run(self) -> Report:
         with self._exit:
             child = self._child or self._start()
-            report = self._supervise(child) if self._task.in_build else self._attend(child)
+            report = (
+                self._supervise(child) if self._task.in_build else self._wait_in_foreground(child)
+            )
         if report.missing_file:
             return self._run_in_own_folder(report)
         return report
@@ -107,7 +106,7 @@ class Runner:
         report.output = read_output(self._workspace)
         return report
 
-    def _attend(self, child: Child) -> Report:
+    def _wait_in_foreground(self, child: Child) -> Report:
         """Signals are the script's to handle. A terminal sends it Ctrl-C itself."""
 
         def pass_on(number: int, _: object) -> None:

@@ -9,7 +9,7 @@ from figmake.errors import FigmakeError
 from figmake.importing import when_imported
 from figmake.patching import Patches
 from figmake.run.context import Context
-from figmake.run.task import Report, Task
+from figmake.run.task import Report, Task, Workspace
 from figmake.trace import start_tracing
 from figmake.trace.fingerprints import digest_of
 from figmake.trace.imports import note_libraries, read_code
@@ -19,9 +19,10 @@ from figmake.user_code import unobserved
 
 
 class StepTrace:
-    def __init__(self, task: Task, patches: Patches) -> None:
+    def __init__(self, task: Task, workspace: Workspace, patches: Patches) -> None:
         self._task = task
         self._trace = start_tracing(task.root, patches)
+        self._trace.ignore(str(workspace.folder))
         when_imported("matplotlib", self._note_style)
 
     def note_what_is_declared(self) -> None:
@@ -45,7 +46,7 @@ class StepTrace:
         self._note_personal_styles()
         note_libraries(trace)
         report.inputs = trace.finish() | context.inputs
-        report.own_listings = trace.own_listings
+        report.own_inputs = trace.own_inputs
         report.written = trace.files_written() if not self._task.step.is_scene else []
         if context.randomness.used or trace.untracked:
             report.inputs["random:"] = digest_of(vars(self._task.start))

@@ -95,7 +95,7 @@ class Report:
     output: str = ""
     notes: list[str] = field(default_factory=list)
     inputs: dict[str, str] = field(default_factory=dict)
-    own_listings: list[str] = field(default_factory=list)
+    own_inputs: list[str] = field(default_factory=list)
     untracked: str | None = None
     values: dict[str, Value] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)

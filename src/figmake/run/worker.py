@@ -34,10 +34,11 @@ def warm_up() -> None:
 
 def work(workspace: Workspace, task: Task) -> NoReturn:
     if task.in_build:  # wait for the runner's word, and then have no input
-        os.read(0, 1)
+        if not os.read(0, 1):
+            os._exit(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.chdir(task.folder)
-    status = _Run(workspace, task).to_the_end()
+    status = _Run(workspace, task).execute()
     # Python's own way out, which closes the files that the script left open. A forked process
     # must not get there by unwinding its parent's frames.
     import ctypes
@@ -53,14 +54,14 @@ class _Run:
         self._report = Report()
         self._progress = Progress(workspace.progress if task.in_build else None)
         self._observer = Observer(workspace, task, self._progress)
-        self._trace = StepTrace(task, self._observer.patches) if task.in_build else None
+        self._trace = StepTrace(task, workspace, self._observer.patches) if task.in_build else None
 
-    def to_the_end(self) -> int:
+    def execute(self) -> int:
         observer = self._observer
         with self._reporting_failure():
             if self._trace:
                 self._trace.note_what_is_declared()
-            observer.workers.invite()
+            observer.workers.export_variables(observer.patches)
             observer.install(self._conclude)
             run_script(observer.patches, self._task.argv, self._task.import_path)
         # What Python does next, in its order, but while the run is still being watched.

@@ -4,9 +4,10 @@ import itertools
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from figmake.patching import Patches, listening
 from figmake.project.environment import STARTUP
@@ -24,12 +25,12 @@ class Workers:
         self._workspace = workspace
         self._counts: Counter[str] = Counter()
 
-    def invite(self) -> None:
-        """Have each Python that this process starts join the run."""
-        inherited = filter(None, [os.environ.get("PYTHONPATH")])
-        os.environ["PYTHONPATH"] = os.pathsep.join([STARTUP, *inherited])
-        os.environ[TASK_VARIABLE] = str(self._workspace.task)
-        os.environ["FIGMAKE_PREFIX"], os.environ[_NAME_VARIABLE] = sys.prefix, ""
+    def export_variables(self, patches: Patches) -> None:
+        """Have each Python that this process starts load `startup/sitecustomize.py`."""
+        patches.set_variable("PYTHONPATH", _with_startup(os.environ))
+        patches.set_variable(TASK_VARIABLE, str(self._workspace.task))
+        patches.set_variable("FIGMAKE_PREFIX", sys.prefix)
+        patches.set_variable(_NAME_VARIABLE, "")
 
     def take_name(self) -> None:
         """Processes that were given one copy of the environment have the same name, so count."""
@@ -41,20 +42,30 @@ class Workers:
                 return
 
     def watch(self, patches: Patches, after_fork: Callable[[], None]) -> None:
-        def name_next(*_: object) -> None:
+        def name_next(variables: Any = None) -> None:
             starter = origin_of_call().library or ""
             self._counts[starter] += 1
+            self._next = f"{self.name}.{starter}{self._counts[starter]}"
+            variables = variables if isinstance(variables, dict) else os.environ
             with unobserved():
-                self._next = os.environ[_NAME_VARIABLE] = (
-                    f"{self.name}.{starter}{self._counts[starter]}"
-                )
+                if TASK_VARIABLE in variables:  # ours, or a copy with perhaps another PYTHONPATH
+                    variables[_NAME_VARIABLE] = self._next
+                    variables["PYTHONPATH"] = _with_startup(variables)
 
         def enter_child() -> None:
             self.name, self._counts = self._next, Counter()
             after_fork()
 
-        patches.audit(dict.fromkeys(("subprocess.Popen", "os.system"), name_next))
+        starts = listening(lambda _: name_next())
+        patches.audit(
+            {"subprocess.Popen": lambda *rest: name_next(rest[-1]), "os.system": name_next}
+        )
         # multiprocessing and loky start their interpreters unaudited.
-        patches.apply({"multiprocessing.process:BaseProcess.start": listening(name_next)})
+        patches.apply({"multiprocessing.process:BaseProcess.start": starts})
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(before=name_next, after_in_child=enter_child)
+
+
+def _with_startup(variables: Mapping[str, str]) -> str:
+    others = variables.get("PYTHONPATH", "").split(os.pathsep)
+    return os.pathsep.join([STARTUP, *(other for other in others if other not in ("", STARTUP))])

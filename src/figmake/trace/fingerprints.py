@@ -15,7 +15,7 @@ from pathlib import Path
 
 from figmake.project.environment import step_environment
 from figmake.project.files import change_signature, sha256_of, write_atomically
-from figmake.project.layout import is_borrowed, original_root
+from figmake.project.layout import is_scratch_link, original_root
 from figmake.trace.libraries import Libraries
 
 ABSENT = "absent"
@@ -63,7 +63,7 @@ class Fingerprints:
             return _secret_digest(self._environment.get(subject))
         if kind == "pythonpath":
             folders = self._environment["PYTHONPATH"].split(os.pathsep)
-            return digest_of([self._relative(folder) for folder in folders if folder])
+            return digest_of([self._from_project(folder) for folder in folders if folder])
         if not subject.startswith(ANY_ANCESTOR):
             return self._of_path(kind, self._root, subject)
         tail = subject.removeprefix(ANY_ANCESTOR)
@@ -96,17 +96,21 @@ class Fingerprints:
 
     def matches(self, pattern: str) -> list[str]:
         found = glob.glob(pattern, recursive=True, include_hidden=True)
-        return sorted(path for path in found if LITTER.isdisjoint(Path(self._relative(path)).parts))
+        return sorted(
+            path for path in found if LITTER.isdisjoint(Path(_relative(path, self._root)).parts)
+        )
 
-    def _relative(self, path: str) -> str:
-        return os.path.relpath(path, self._root).replace(os.sep, "/")
+    def _from_project(self, path: str) -> str:
+        """The same in a scratch copy as in the original."""
+        is_inside = Path(path).is_relative_to(self._root)
+        return _relative(path, self._root if is_inside else self._original)
 
     def _folder(self, path: str) -> str:
         ours = {"assets"} if Path(path) == self._root else set()
         return digest_of(sorted(set(os.listdir(path)) - LITTER - ours))
 
     def _glob(self, pattern: str) -> str:
-        found = {self._relative(path).rpartition("../")[2] for path in self.matches(pattern)}
+        found = {_relative(path, self._root).rpartition("../")[2] for path in self.matches(pattern)}
         return digest_of(sorted(found - {"assets"})) if found else ABSENT
 
     def _tree(self, folder: str) -> str:
@@ -121,8 +125,12 @@ class Fingerprints:
         return digest_of([self.content(path), self.content(log) if pending else None])
 
 
+def _relative(path: str, base: Path) -> str:
+    return os.path.relpath(path, base).replace(os.sep, "/")
+
+
 def _existence(path: str) -> str:
-    if os.path.islink(path) and not is_borrowed(path):
+    if os.path.islink(path) and not is_scratch_link(path):
         return f"link {digest_of([os.readlink(path), os.path.exists(path)])}"
     return "folder" if stat.S_ISDIR(os.stat(path).st_mode) else "file"
 

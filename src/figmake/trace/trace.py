@@ -3,13 +3,12 @@
 import fnmatch
 import glob
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from figmake.patching import Patches
-from figmake.project.files import absolute, change_signature
-from figmake.project.layout import original_root
+from figmake.project.files import absolute, signature_of
+from figmake.project.layout import original_root, repository_of
 from figmake.trace.fingerprints import ANY_ANCESTOR, Fingerprints
 from figmake.user_code import NOT_THE_USERS, Origin, as_prefixes, is_unobserved, unobserved
 
@@ -30,8 +29,8 @@ class Trace:
         self._inside = os.path.join(root, "")
         self._ignored = NOT_THE_USERS + as_prefixes(str(root / ".figmake"))
         self._original = home = original_root(root)
-        self._repository = next((up for up in home.parents if (up / ".git").exists()), home)
-        self.own_listings: list[str] = []  # the inputs that list files which the script wrote
+        self._repository = repository_of(home)
+        self.own_inputs: list[str] = []  # those that the script has changed itself
         self._paths: dict[str, str] = {}
         self._signatures: dict[str, object] = {}
         self._written: set[str] = set()
@@ -81,22 +80,20 @@ class Trace:
         self.untracked = self.untracked or reason
 
     def finish(self) -> dict[str, str]:
-        """What the script changed itself counts as it is now; what others changed, as edited.
-
-        The `own_listings` are to be taken again once its figures have been collected.
-        """
+        """What others changed counts as edited. The `own_inputs` are to be taken again once the
+        script's figures have been collected."""
         self._finished = True
         listings = self._written | {os.path.dirname(path) for path in self._written}
         for key, path in self._paths.items():
             kind = key.partition(":")[0]
             if kind in _LISTINGS:
                 if path in listings or self._changed_itself(kind, path):
-                    self.own_listings.append(key)
+                    self.own_inputs.append(key)
             elif not self._is_own(path):
                 if kind == "file" and _signature(path) != self._signatures[key]:
                     self.inputs[key] = EDITED
             elif kind != "exists" and os.path.isfile(path):
-                self._take(key)
+                self.own_inputs.append(key)
             else:
                 del self.inputs[key]
         return self.inputs
@@ -170,6 +167,4 @@ class Trace:
 
 
 def _signature(path: str) -> object:
-    with suppress(OSError):
-        return change_signature(os.stat(path)) if os.path.isfile(path) else None
-    return None
+    return signature_of(path) if os.path.isfile(path) else None

@@ -31,7 +31,7 @@ class Notice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class GalleryEntry:
     step: Step
     exhibits: list[Exhibit]
     values: dict[str, str]
@@ -40,7 +40,7 @@ class Entry:
     used_by: list[str]
 
 
-def gallery_entries(project: Project) -> list[Entry]:
+def gallery_entries(project: Project) -> list[GalleryEntry]:
     """Scenes by name, then experiments."""
     records = read_records(project)
     catalogue = Catalogue(project, manifest_of(records))
@@ -58,8 +58,8 @@ def gallery_entries(project: Project) -> list[Entry]:
     ]
 
 
-def _entry(step: Step, record: Record, exhibits: list[Exhibit], users: list[str]) -> Entry:
-    return Entry(
+def _entry(step: Step, record: Record, exhibits: list[Exhibit], users: list[str]) -> GalleryEntry:
+    return GalleryEntry(
         step,
         exhibits,
         {f"{step.name}.{name}": format_value(value) for name, value in record.values.items()},

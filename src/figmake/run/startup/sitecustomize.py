@@ -25,9 +25,9 @@ def _start() -> None:
     if any(re.search(_NOT_THE_SCRIPTS, word) for word in sys.orig_argv[1:]):
         del os.environ["FIGMAKE_TASK"]
     elif os.path.exists(os.environ["FIGMAKE_TASK"]):
-        from figmake.run.observer import join
+        from figmake.run.observer import observe_worker
 
-        join()
+        observe_worker()
 
 
 _start()

@@ -1,0 +1,163 @@
+"""A copy of a project in which a run can write as it likes. Large files are only linked."""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from figmake.capture.file_events import FileEvent
+from figmake.project.files import copy_atomically, size_and_time
+from figmake.project.layout import (
+    LINK_MARK,
+    ORIGINAL,
+    Project,
+    is_scratch_link,
+    original_root,
+    repository_of,
+)
+from figmake.run.rollback import Rollback
+
+COPIED_BYTES = 128 << 20
+_LEFT_OUT = (".figmake", ".snakemake", "__pycache__")
+_TOOLS_OWN = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+_SCRIPT_BYTES = 1 << 20
+_ABANDONED_SECONDS = 7 * 24 * 3600
+
+
+class _File(NamedTuple):
+    """Sorts first what is most worth a copy."""
+
+    is_outside: bool
+    size: int
+    path: str
+    copy: str
+    stamp: object
+
+
+@contextmanager
+def scratch_copy(project: Project, *, alone: bool) -> Iterator[Project]:
+    """What the block changes outside the copy is taken back. `alone`: nothing else runs."""
+    original = original_root(project.root)
+    folder = replace(project, root=original).cache_folder("scratch")
+    for old in folder.iterdir():
+        with suppress(OSError):
+            if time.time() - old.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(old)
+    top = tempfile.mkdtemp(dir=folder)
+    # At its whole path, among links to what lies around it, so that `../data` leads there too.
+    root = Path(top, *original.parts[1:])
+    copy, files = replace(project, root=root, assets=root / "assets"), []
+    try:
+        files = _fill(project, copy)
+        rollback_of_copy(root).begin()
+        yield copy
+    finally:
+        discard_copy(root, programs_too=alone)
+        changed = [file.path for file in files if alone and size_and_time(file.path) != file.stamp]
+        if names := ", ".join(os.path.relpath(path, project.root) for path in changed[:8]):
+            print(f"note: these changed while their copy was in use: {names}", file=sys.stderr)
+
+
+def rollback_of_copy(root: Path) -> Rollback:
+    """For what a run reaches outside the copy, as by an absolute path."""
+    return Rollback(root / ".figmake" / "rollback", original_root(root))
+
+
+def discard_copy(root: Path, *, programs_too: bool = False) -> None:
+    original = original_root(root)
+    if lost := rollback_of_copy(root).restore(programs_too=programs_too):
+        print(f"note: {lost[0]} is gone; a script may have moved it into {root}", file=sys.stderr)
+    elif original != root:
+        shutil.rmtree(root.parents[len(original.parts) - 2], ignore_errors=True)
+
+
+def discard_copies(root: Path, since: Path) -> None:
+    """Those that were made after the file `since`, by jobs that were then killed."""
+    for top in root.glob(".figmake/scratch/*"):
+        with suppress(FileNotFoundError):
+            began = Path(top, *root.parts[1:], ".figmake", "rollback", "began")
+            if began.stat().st_mtime_ns >= since.stat().st_mtime_ns:
+                discard_copy(began.parents[2])
+
+
+def copy_before_writing(event: FileEvent) -> None:
+    """Replace a link by a copy of its file before anything can write through it."""
+    if event.access not in ("write", "append", "mention", "connect") or event.source:
+        return
+    paths = [event.path]
+    if event.access == "mention" and os.path.isfile(event.path):  # perhaps a shell script
+        with suppress(OSError, UnicodeDecodeError):
+            if os.path.getsize(event.path) < _SCRIPT_BYTES and not event.path.endswith(".py"):
+                paths += Path(event.path).read_text("utf-8").replace(">", " ").split()
+    for path in (path.strip("\"'") for path in paths):
+        if is_scratch_link(path) and os.path.isfile(path):
+            copy_atomically(Path(os.path.realpath(path)), Path(os.path.abspath(path)))
+
+
+def _fill(project: Project, copy: Project) -> list[_File]:
+    original = original_root(project.root)
+    copy.cache_folder(".")
+    (copy.root / ORIGINAL).write_bytes(os.fsencode(original))
+    _link(str(project.cache_folder("arrays")), str(copy.cache / "arrays"))
+    shutil.copytree(project.cache_folder("failed"), copy.cache / "failed")
+    depth = len(original.parts) - len(repository_of(original).parts)
+    sources, targets = [project.root, *project.root.parents], [copy.root, *copy.root.parents]
+    files = sorted(_copy_folders(project, copy, sources[depth], targets[depth]))
+    room = COPIED_BYTES
+    for file in files:
+        with suppress(FileNotFoundError):
+            is_asset = Path(file.path).is_relative_to(project.assets)
+            if is_asset or ((room := room - file.size) >= 0 and os.access(file.path, os.R_OK)):
+                shutil.copy2(file.path, file.copy)
+            else:
+                _link(file.path, file.copy)
+    for level in range(depth + 1, len(original.parts)) if os.name == "posix" else ():
+        with suppress(PermissionError):
+            for name in {*os.listdir(sources[level])} - {*os.listdir(targets[level])}:
+                _link(str(sources[level] / name), str(targets[level] / name))
+    return files
+
+
+def _copy_folders(project: Project, copy: Project, source: Path, target: Path) -> Iterator[_File]:
+    """Make the folders and the links, and give the files."""
+    target.mkdir(exist_ok=True)
+    is_outside = not source.is_relative_to(project.root)
+    for entry in os.scandir(source):
+        path, twin = source / entry.name, target / entry.name
+        with suppress(FileNotFoundError):  # another step may be at work
+            if entry.name in _LEFT_OUT:
+                continue
+            if entry.is_symlink() and path != project.assets:
+                link = os.readlink(path)
+                if Path(link).is_relative_to(project.root):
+                    link = str(copy.root / os.path.relpath(link, project.root))
+                os.symlink(link, twin)
+            elif entry.is_file():
+                size = entry.stat().st_size
+                yield _File(is_outside, size, entry.path, str(twin), size_and_time(entry.path))
+            elif entry.is_dir() and (project.root.is_relative_to(path) or _is_users_folder(path)):
+                yield from _copy_folders(project, copy, path, twin)
+            else:
+                _link(entry.path, str(twin))
+
+
+def _is_users_folder(folder: Path) -> bool:
+    if folder.name in (".git", "node_modules") or not os.access(folder, os.R_OK | os.X_OK):
+        return False
+    return not any((folder / name).exists() for name in _TOOLS_OWN)
+
+
+def _link(path: str, link: str) -> None:
+    """Windows lets few users make links, so there all is copied but the folders of tools."""
+    if os.name == "posix":
+        os.symlink(LINK_MARK + path[1:], link)
+    elif os.path.isfile(path):
+        shutil.copy2(path, link)
+    elif os.path.basename(path) == "arrays":
+        shutil.copytree(path, link)
