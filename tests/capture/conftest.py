@@ -12,6 +12,7 @@ import pytest
 from matplotlib import animation
 from PIL import Image
 
+from figmake import user_code
 from figmake.capture import source as analysis
 from figmake.capture.collect import collect
 from figmake.capture.context import CaptureContext
@@ -21,6 +22,7 @@ from figmake.capture.session import Capture
 from figmake.patching import Patches
 from figmake.project.files import move_atomically
 from figmake.run.script import run_script
+from support.projects import REPOSITORY
 
 # Small figures with no ticks keep each frame cheap.
 PRELUDE = """\
@@ -63,6 +65,7 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
     folder.mkdir()
     monkeypatch.chdir(folder)
+    monkeypatch.setattr(user_code, "NOT_THE_USERS", (*user_code.NOT_THE_USERS, str(REPOSITORY)))
     return folder
 
 

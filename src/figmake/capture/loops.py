@@ -43,10 +43,11 @@ class LoopGuard:
 
     def count_frame(self) -> None:
         loop = running_loop() if threading.current_thread() is threading.main_thread() else None
-        if loop is None or (self._only_endless and not loop.endless):
+        max_frames = self._context.options.max_frames
+        if loop is None or (self._only_endless and not loop.endless and not max_frames):
             return
         self._frames[loop] += 1
-        subject, max_frames = f"The loop at line {loop.line}", self._context.options.max_frames
+        subject = f"The loop at line {loop.line}"
         # A loop that may end runs on past `max_frames`, for the sake of what follows it.
         limit = max(max_frames or 0, OPEN_ENDED_FRAMES) + 1
         limit = (max_frames or ENDLESS_FRAMES) if loop.endless else limit
