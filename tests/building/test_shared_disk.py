@@ -242,7 +242,8 @@ import h5py, shutil, sqlite3, subprocess
 ROOT = {root!r}
 size = len(open("../beside.txt").read())
 if {harmful}:
-    assert open("large.bin", "rb").read(9) and os.path.islink("large.bin")
+    assert open("large.bin", "rb").read(9) and not os.system("head -c0 large.bin")
+    assert os.path.islink("large.bin")
     open("results.csv", "w").write("new"), os.remove("old.txt"), shutil.rmtree("folder")
     open("large.log", "ab").write(b"more"), os.system("echo more >> large.out")
     open(ROOT + "/absolute.txt", "w").write("new"), open(ROOT + "/added.txt", "w").close()
@@ -259,7 +260,7 @@ if {harmful}:
     for name in ("large.bin", "large.log", "large.out", "large.h5", "large.dat"):
         os.truncate(project.write(name, ""), 129 << 20)
     (root / "link").symlink_to("../../store")
-    project.write("config.yaml", "experiments: {e: {inputs: []}}")
+    project.write("config.yaml", "experiments: {e: {inputs: [large.bin]}}")
     project.build()
     project.replace("scripts/experiments/e.py", "if 0:", "if 1:")
 

@@ -162,7 +162,7 @@ def test_html_for_a_notebook_counts_as_showing(call, render):
 
 
 def test_a_saved_player_is_written_where_the_script_says(render, home):
-    assert render(f"{FIVE_FRAMES}ani.save('a.html', 'html')", in_place=True).names == ["a.gif"]
+    assert render(f"{FIVE_FRAMES}ani.save('a.html', 'html')", in_place=True).names == ["a.html"]
     assert "a_frames/" in (home / "a.html").read_text()
     assert len(list((home / "a_frames").iterdir())) == 5
 

@@ -110,7 +110,7 @@ class Assets:
     def _remove(self, record: Record, keep: Record) -> None:
         for file in record.assets.keys() - keep.assets.keys():
             path, now = self._project.assets / file, self._hash(file)
-            if now and any(f"{kind}:assets/{file}" in keep.inputs for kind in ("file", "exists")):
+            if now and keep.inputs.keys() & {f"file:assets/{file}", f"exists:assets/{file}"}:
                 continue  # the script wrote it once, and relies on it from now on
             if now == record.assets[file].sha256:
                 displace(self._project.root, path)

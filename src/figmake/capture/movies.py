@@ -119,6 +119,10 @@ class _Movie:
         has_folder = bool(path) and self._context.make_folder_for(str(path))
         self._format, self._by_writer = _plan(writer, name) if has_folder else (None, False)
         nearest = "gif" if self._shown else self._format or _nearest_format(name)
+        if self._by_writer and not (options.folder or options.formats or self._shown):
+            nearest = self._format = name.suffix[
+                1:
+            ].lower()  # the writer's file is all that is asked
         wanted = options.animation_formats(nearest)
         if writer.fps > 50 and "gif" in wanted:
             self._context.note(

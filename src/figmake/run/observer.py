@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,10 @@ class Observer:
         if task.claims:
             yield Claims(task.claims, self._workspace, task.root).before
         if original_root(task.root) != task.root:
-            yield copy_before_writing
+            inputs = [
+                os.path.normpath(task.root / name) for name in task.step.settings.inputs or ()
+            ]
+            yield partial(copy_before_writing, inputs)
             yield rollback_of_copy(task.root).before
         if task.rolls_back:
             yield Rollback(self._workspace.rollback, task.root).before

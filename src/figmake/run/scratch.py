@@ -5,9 +5,10 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,18 +87,25 @@ def discard_copies(root: Path, since: Path) -> None:
                 discard_copy(began.parents[2])
 
 
-def copy_before_writing(event: FileEvent) -> None:
-    """Replace a link by a copy of its file before anything can write through it."""
+def copy_before_writing(inputs: Sequence[str], event: FileEvent) -> None:
+    """Replace a link by a copy of its file before anything can write through it.
+
+    Programs and databases are trusted only to read what matches the step's `inputs`.
+    """
     if event.access not in ("write", "append", "mention", "connect") or event.source:
         return
     paths = [event.path]
     if event.access == "mention" and os.path.isfile(event.path):  # perhaps a shell script
         with suppress(OSError, UnicodeDecodeError):
             if os.path.getsize(event.path) < _SCRIPT_BYTES and not event.path.endswith(".py"):
-                paths += Path(event.path).read_text("utf-8").replace(">", " ").split()
-    for path in (path.strip("\"'") for path in paths):
-        if is_scratch_link(path) and os.path.isfile(path):
-            copy_atomically(Path(os.path.realpath(path)), Path(os.path.abspath(path)))
+                paths += (
+                    Path(event.path).read_text("utf-8").replace(">", " ").replace("\0", " ").split()
+                )
+    trusted = inputs if event.access in ("mention", "connect") else ()
+    for path in (os.path.abspath(path.strip("\"'")) for path in paths):
+        is_input = any(fnmatch(path, one) or Path(path).is_relative_to(one) for one in trusted)
+        if not is_input and is_scratch_link(path) and os.path.isfile(path):
+            copy_atomically(Path(os.path.realpath(path)), Path(path))
 
 
 def _fill(project: Project, copy: Project) -> list[_File]:
