@@ -13,7 +13,8 @@ from matplotlib import animation
 from PIL import Image
 
 from figmake import user_code
-from figmake.capture import source as analysis
+from figmake.capture import endings
+from figmake.capture import source as trees
 from figmake.capture.collect import collect
 from figmake.capture.context import CaptureContext
 from figmake.capture.journal import Journal
@@ -75,7 +76,9 @@ def write(home):
         script = home / name
         script.write_text(PRELUDE + textwrap.dedent(source), encoding="utf-8")
         linecache.checkcache()
-        for function in filter(lambda f: hasattr(f, "cache_clear"), vars(analysis).values()):
+        for function in filter(
+            lambda f: hasattr(f, "cache_clear"), (vars(trees) | vars(endings)).values()
+        ):
             function.cache_clear()
         return script
 

@@ -54,7 +54,12 @@ def test_a_save_that_never_comes_leaves_the_shown_animation_as_it_is(rest, rende
 
 @pytest.mark.parametrize(
     "rest",
-    ["{}", "if WANTED: {}", "x = 1\nwith open(os.devnull): {}", "if UNWANTED: pass\nelse: {}"],
+    [
+        "{}",
+        "if WANTED and len(os.sep) == 1: {}",
+        "x = 1\nwith open(os.devnull): {}",
+        "if UNWANTED: pass\nelse: {}",
+    ],
 )
 def test_an_animation_that_is_shown_and_then_saved_starts_afresh(rest, render):
     expected = render(STATEFUL, formats=("frames",)).frames()

@@ -24,7 +24,7 @@ class Assets:
         self.notes: list[str] = []
 
     def publish(
-        self, name: str, record: Record, staged: Mapping[str, Path], overwritten: Collection[str]
+        self, name: str, record: Record, drafts: Mapping[str, Path], overwritten: Collection[str]
     ) -> None:
         """Move a step's outputs into place, and then its record, which vouches for them.
 
@@ -50,7 +50,7 @@ class Assets:
                 if present[file] not in (None, asset.sha256, vouched.get(file)):
                     self._back_up(file)
                 if present[file] != asset.sha256 or self._hash(file) is None:
-                    move_atomically(staged[file], self._project.assets / file)
+                    move_atomically(drafts[file], self._project.assets / file)
             self._write_record(name, record)
             last_good.update({*before.assets, *record.assets})
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from matplotlib._pylab_helpers import Gcf
 
 from figmake.capture.context import CaptureContext
-from figmake.capture.source import Loop, running_loop
+from figmake.capture.endings import Loop, running_loop
 from figmake.errors import LoopStopped
 from figmake.user_code import user_frames
 

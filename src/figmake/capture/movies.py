@@ -13,6 +13,7 @@ from matplotlib import animation, rc_context
 from matplotlib.figure import Figure
 
 from figmake.capture.context import CaptureContext, put_in_place
+from figmake.capture.endings import exception_would_be_caught
 from figmake.capture.loops import LoopGuard
 from figmake.capture.pictures import Picture, Variant
 from figmake.capture.playback import (
@@ -23,7 +24,6 @@ from figmake.capture.playback import (
 )
 from figmake.capture.recording import Recording
 from figmake.capture.screen import Screen
-from figmake.capture.source import exception_would_be_caught
 from figmake.capture.writer import FORMAT_BY_SUFFIX, FigmakeWriter
 from figmake.patching import Patches
 from figmake.project.files import absolute, sha256_of

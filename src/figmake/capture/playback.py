@@ -15,7 +15,7 @@ from matplotlib.animation import Animation, ArtistAnimation
 from matplotlib.figure import Figure
 
 from figmake.capture import loops
-from figmake.capture.source import exception_would_be_caught, may_stop_animation, yields_forever
+from figmake.capture.endings import exception_would_be_caught, may_stop_animation, yields_forever
 from figmake.errors import FigmakeError
 from figmake.patching import Patches
 from figmake.user_code import callers

@@ -12,10 +12,12 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from figmake.capture.context import CaptureContext
+from figmake.capture.endings import running_loop
+from figmake.capture.later_save import is_about_to_be_saved
 from figmake.capture.loops import LoopGuard
 from figmake.capture.pictures import Picture
 from figmake.capture.playback import figure_of, open_figures, play
-from figmake.capture.source import animates_by_drawing, is_about_to_be_saved, running_loop
+from figmake.capture.source import animates_by_drawing
 from figmake.capture.variants import draw_still
 from figmake.capture.window import Window
 from figmake.render.drawing import layout_held

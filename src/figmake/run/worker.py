@@ -65,7 +65,8 @@ class _Run:
             observer.install(self._conclude)
             run_script(observer.patches, self._task.argv, self._task.import_path)
         # What Python does next, in its order, but while the run is still being watched.
-        threading._shutdown()  # type: ignore[attr-defined]
+        with self._reporting_failure():
+            threading._shutdown()  # type: ignore[attr-defined]
         self._finish_figures()
         if pyplot := sys.modules.get("matplotlib._pylab_helpers"):
             atexit.unregister(pyplot.Gcf.destroy_all)

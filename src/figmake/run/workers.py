@@ -67,5 +67,5 @@ class Workers:
 
 
 def _with_startup(variables: Mapping[str, str]) -> str:
-    others = variables.get("PYTHONPATH", "").split(os.pathsep)
+    others = os.fsdecode(variables.get("PYTHONPATH", "")).split(os.pathsep)
     return os.pathsep.join([STARTUP, *(other for other in others if other not in ("", STARTUP))])
