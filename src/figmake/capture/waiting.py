@@ -38,7 +38,7 @@ def ask(screen: Screen, stock: Callable[..., str], prompt: object = "", /) -> st
         with suppress(EOFError):
             return stock(prompt)
     else:
-        print(prompt, end="")
+        print(prompt, end="\n" if os.isatty(0) else "")  # a terminal would echo the key
     return ""
 
 
