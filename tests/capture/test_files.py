@@ -52,6 +52,13 @@ def test_only_figures_that_are_saved_where_nothing_stood_move(render, home):
     assert not (home.parent / "missing").exists()
 
 
+@pytest.mark.parametrize("clear", ["shutil.rmtree('old')", "os.system('rm -r old')"])
+def test_a_figure_stays_where_one_stood_before_its_folder_was_cleared(clear, render, home):
+    (home / "old").mkdir(), (home / "old/a.png").write_text("an earlier one")
+    render(f"import shutil; {clear}; canvas(); plt.savefig('old/a.png'); plt.savefig('old/b.png')")
+    assert tree(home) == ["old", "old/a.png", "scene.py"]
+
+
 def test_a_figure_that_the_script_edits_is_collected_as_edited(render, home):
     script = "canvas(); plt.savefig('a.png'); Image.open('a.png').resize((7, 5)).save('a.png')"
     result = render(script, retina=True)

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from figmake.capture.pictures import draft_path
 from figmake.project.files import absolute, move_atomically, signature_of
 from figmake.user_code import unobserved
 
+_FOLDERS_LISTED = 10  # of a tree that a program may remove, but most likely does not
 ShowProgress = Callable[[int, int | None], None]  # frames drawn, and of how many
 
 
@@ -65,6 +67,11 @@ class CaptureContext:
         if event.access == "write" and is_picture:
             with suppress(OSError):  # the script's own call then raises it
                 self.make_folder_for(event.path)
+        if event.access in ("remove", "mention") and os.path.isdir(event.path):
+            tree = islice(
+                os.walk(event.path), _FOLDERS_LISTED if event.access == "mention" else None
+            )
+            self.log("stood", [os.path.join(at, name) for at, _, names in tree for name in names])
         if not is_picture and event.access in ("mkdir", "read"):
             return
         # What a movie writer puts aside, such as the frames of an HTML player, is no picture.

@@ -48,7 +48,7 @@ class Journal:
 
     @classmethod
     def read(cls, folder: Path) -> "Journal":
-        journal, mentioned = cls(), set()
+        journal, mentioned, stood = cls(), set(), set()
         for entry in read_entries(folder):
             match entry:
                 case ("file", event, signature):
@@ -59,6 +59,8 @@ class Journal:
                         journal._renamed(event.source, event.path, mentioned)
                     elif event.access in ("write", "append"):
                         journal._wrote(event.path)
+                case ("stood", paths):
+                    stood |= set(paths) - journal.before.keys()
                 case ("started", process, started_ns):
                     journal.main_process = journal.main_process or process
                     journal.started_ns = journal.started_ns or started_ns
@@ -70,7 +72,7 @@ class Journal:
                     journal.shown.pop(next(iter(picture.files.values())), None)
                 case (kind, value):
                     getattr(journal, kind).append(value)
-        journal.new = {path for path, signature in journal.before.items() if signature is None}
+        journal.new = {path for path, signature in journal.before.items() if not signature} - stood
         for path in sorted(mentioned):
             if signature_of(path) not in (None, journal.before[path]):
                 journal.written.setdefault(path)
