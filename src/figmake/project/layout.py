@@ -117,6 +117,11 @@ def original_root(root: Path) -> Path:
     return Path(os.fsdecode((root / ORIGINAL).read_bytes())) if (root / ORIGINAL).exists() else root
 
 
+def top_of_copy(root: Path, original: Path) -> Path:
+    """A scratch copy lies at the original's whole path, below this folder of its own."""
+    return Path(*root.parts[: 1 + len(root.parts) - len(original.parts)])
+
+
 def repository_of(root: Path) -> Path:
     """The top of the git repository that holds the project, or else its root."""
     top = next((up for up in (root, *root.parents) if (up / ".git").exists()), root)

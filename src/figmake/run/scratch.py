@@ -21,6 +21,7 @@ from figmake.project.layout import (
     is_scratch_link,
     original_root,
     repository_of,
+    top_of_copy,
 )
 from figmake.run.rollback import Rollback
 
@@ -74,8 +75,9 @@ def discard_copy(root: Path, *, programs_too: bool = False) -> None:
     original = original_root(root)
     if lost := rollback_of_copy(root).restore(programs_too=programs_too):
         print(f"note: {lost[0]} is gone; a script may have moved it into {root}", file=sys.stderr)
-    elif original != root:
-        shutil.rmtree(root.parents[len(original.parts) - 2], ignore_errors=True)
+    # The original's name comes from a file, which a full disk may have left empty.
+    elif (top := top_of_copy(root, original)).parent == original / ".figmake" / "scratch":
+        shutil.rmtree(top, ignore_errors=True)
 
 
 def discard_copies(root: Path, since: Path) -> None:
