@@ -76,7 +76,7 @@ def _restore(project: Project, names: list[str]) -> None:
 
 def _run(project: Project, step: Step, folder: Path, holder: Path | None, warm: bool) -> Outcome:
     runs = run_themes(project, step, folder, holder, warm)
-    for report in (run.report for run in runs if run.report.error):
+    if report := next((run.report for run in runs if run.report.error), None):
         error = f"{report.error}{_moved_picture_hint(project, step, str(report.error))}"
         return Outcome(step.name, "failed", [], report.output, error, inputs=list(report.inputs))
 

@@ -5,7 +5,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -103,6 +102,10 @@ def back_up(project: Project, path: Path, name: str) -> str:
 @contextmanager
 def guarding_assets(project: Project) -> Iterator[None]:
     """Around the running of steps. However that ends, the last good assets are there afterwards."""
+    import subprocess  # a build with nothing to do is spared these
+
+    from figmake.run.processes import python_command
+
     mark = project.cache_folder(".") / "building"
     with ExitStack() as stack:
         if mark.exists():
@@ -111,7 +114,7 @@ def guarding_assets(project: Project) -> Iterator[None]:
         mark.touch()
         if os.name == "posix":
             # It outlives a kill of this process and its group, and then finds its input closed.
-            command = ['read -r _ || exec "$@"', "sh", sys.executable, "-P", "-m", __name__]
+            command = ['read -r _ || exec "$@"', "sh", *python_command(__name__)]
             watchdog = subprocess.Popen(
                 ["/bin/sh", "-c", *command, project.root],
                 stdin=subprocess.PIPE,

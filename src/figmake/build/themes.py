@@ -47,7 +47,7 @@ def run_themes(
             with _leaving_no_trace(project, task, theme, other) as traceless:
                 runs.append(_run(Runner(other, traceless, warm=warm), other, traceless))
                 with runs[-1].collection.moving():
-                    pass
+                    pass  # its drafts are published with the light run's
         return [_run(runner, workspace, task), *runs]
 
 

@@ -12,7 +12,7 @@ from figmake.build.freshness import Freshness
 from figmake.build.locking import only_build
 from figmake.build.session import Outcome, Session
 from figmake.project.environment import python_path
-from figmake.project.layout import Project
+from figmake.project.layout import Project, in_copy
 from figmake.project.records import manifest_of, read_records
 
 
@@ -45,12 +45,7 @@ def _build_copy(project: Project, assets: Path, **options: Any) -> BuildResult:
     from figmake.run.scratch import scratch_copy
 
     with scratch_copy(project, alone=True) as copy, Patches() as patches:
-        folders = [
-            str(copy.root / os.path.relpath(folder, project.root))
-            if Path(folder).is_relative_to(project.root)
-            else folder
-            for folder in python_path()
-        ]
+        folders = [in_copy(folder, project.root, copy.root) for folder in python_path()]
         patches.set_variable("PYTHONPATH", os.pathsep.join(folders))
         patches.set_variable("GIT_OPTIONAL_LOCKS", "0")
         result = build(copy, **options)

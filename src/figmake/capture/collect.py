@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from figmake.capture.finding import why_no_picture, written_pictures
 from figmake.capture.journal import Journal
@@ -20,6 +21,13 @@ from figmake.project.manifest import Asset, Role, asset_name
 
 # Whether a file may be put at the first path; the second holds its content.
 MayWrite = Callable[[Path, Path], bool]
+
+
+class _File(NamedTuple):
+    source: Path
+    target: Path
+    variant: Variant
+    name: str  # of the picture in the manifest
 
 
 @dataclass
@@ -61,17 +69,18 @@ def collect(
         raise FigmakeError(f"{options.name} produced no picture: {reason}")
 
     def is_free(picture: Picture, base: Path) -> bool:
-        files = _files(options, picture, base) if may_write else ()
-        return all(s == target or may_write(target, s) for s, target, *_ in files)  # type: ignore[misc]
+        return not may_write or all(
+            file.source == file.target or may_write(file.target, file.source)
+            for file in _files(options, picture, base)
+        )
 
     collection = Collection(folder, notes=journal.notes, written={*map(Path, journal.written)})
     names = name_pictures(options, pictures, is_free, collection.notes)
-    plan = [
-        (picture, *file) for picture in names for file in _files(options, picture, names[picture])
-    ]
+    files = [(one, file) for one, base in names.items() for file in _files(options, one, base)]
     # Where a picture was saved in several formats, what the script wrote for a format wins.
-    plan.sort(key=lambda entry: entry[3] == entry[0].own)
-    for picture, source, target, variant, name in {entry[2]: entry for entry in plan}.values():
+    files.sort(key=lambda pair: pair[1].variant == pair[0].own)
+    by_target = {file.target: (picture, file) for picture, file in files}
+    for picture, (source, target, variant, name) in by_target.values():
         if source != target or options.folder:
             draft = draft_path(folder, variant.format if variant.role != "frame" else "png")
             source = collection.drafts[target] = shutil.copyfile(source, draft)
@@ -111,11 +120,7 @@ def _converted(
     return [*kept, *shown, *(join(options, folder, series) for series in all_series)]
 
 
-def _files(
-    options: CaptureOptions, picture: Picture, base: Path
-) -> Iterator[tuple[Path, Path, Variant, str]]:
-    """The source, target, variant and picture name of each file."""
-
+def _files(options: CaptureOptions, picture: Picture, base: Path) -> Iterator[_File]:
     def target(name: str, role: Role, format: str, scale: int = 1) -> Path:
         suffix = "" if format == "frames" else f".{format}"
         return base.with_name(asset_name(name, role, suffix, options.theme, scale))
@@ -124,16 +129,16 @@ def _files(
         path = target(base.name, *variant)
         if variant.format == "frames":
             for frame in file.iterdir():
-                yield frame, path / frame.name, Variant("frame", "png"), base.name
+                yield _File(frame, path / frame.name, Variant("frame", "png"), base.name)
         elif variant != picture.own:
-            yield file, path, variant, base.name
+            yield _File(file, path, variant, base.name)
         elif not options.folder:
-            yield file, file, variant, base.name
+            yield _File(file, file, variant, base.name)
         elif _is_wanted(options, picture, variant):
-            yield file, path, variant, base.name
+            yield _File(file, path, variant, base.name)
             for image in picture.includes:
                 name = _included_name(picture, base, image)
-                yield image, target(name, "still", "png"), Variant("still", "png"), name
+                yield _File(image, target(name, "still", "png"), Variant("still", "png"), name)
 
 
 def _is_wanted(options: CaptureOptions, picture: Picture, own: Variant) -> bool:

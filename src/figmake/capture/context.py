@@ -13,7 +13,7 @@ from typing import Any
 
 from figmake.capture.file_events import FileEvent
 from figmake.capture.journal import append_entry
-from figmake.capture.options import PICTURE_SUFFIXES, CaptureOptions
+from figmake.capture.options import CaptureOptions, is_picture_name
 from figmake.capture.pictures import draft_path
 from figmake.project.files import absolute, move_atomically, signature_of
 from figmake.user_code import unobserved
@@ -63,7 +63,7 @@ class CaptureContext:
             self._progress(frames, total)
 
     def observe(self, event: FileEvent) -> None:
-        is_picture = event.path.lower().endswith(PICTURE_SUFFIXES)
+        is_picture = is_picture_name(event.path)
         if event.access == "write" and is_picture:
             with suppress(OSError):  # the script's own call then raises it
                 self.make_folder_for(event.path)

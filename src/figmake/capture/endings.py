@@ -1,8 +1,7 @@
 """Whether a loop or an animation can ever end. In doubt, it can."""
 
 import ast
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from types import CodeType, FrameType
@@ -16,7 +15,7 @@ from figmake.capture.source import (
     user_trees,
     with_callees,
 )
-from figmake.user_code import is_users, user_frames
+from figmake.user_code import user_frames
 
 # Calls that end a program or run out of input, and those that can end it from afar.
 _EXITS = {"exit", "quit", "next", "__next__", "input", "load", "recv"}
@@ -38,18 +37,16 @@ class Loop:
 
 def running_loop() -> Loop | None:
     """The loop of unknown length that the script is in now, an endless one before any other."""
-    loops = [
-        loop
-        for frame in user_frames()
-        for loop in _loops_around(
-            frame.f_code.co_filename, frame.f_lineno, _is_caught(frame.f_back)
-        )
-    ]
+    loops: list[Loop] = []
+    caught = False  # by a caller, which is one way to end a loop
+    for frame in reversed([*user_frames()]):
+        loops = _loops_around(frame.f_code.co_filename, frame.f_lineno, caught) + loops
+        caught = caught or _may_catch(frame)
     return max(loops, key=lambda loop: loop.endless, default=None)
 
 
 def exception_would_be_caught() -> bool:
-    return _is_caught(sys._getframe())
+    return any(map(_may_catch, user_frames()))
 
 
 @cache
@@ -66,9 +63,7 @@ def yields_forever(generator: CodeType) -> bool:
 @cache
 def may_stop_animation(update: CodeType) -> bool:
     body = enclosing(update.co_filename, update.co_firstlineno, ast.FunctionDef | ast.Lambda)
-    stops = {"stop", "close"} & {
-        name for node in with_callees(body[-1:]) for name in calls_in(node)
-    }
+    stops = {"stop", "close"} & _calls_from(body[-1:])
     return not body or bool(stops) or _leads_out(body[-1], ())
 
 
@@ -86,13 +81,17 @@ def _loops_around(
             until_closed, runs_on = False, True
         else:
             continue
-        calls = {name for part in with_callees([node]) for name in calls_in(part)}
+        calls = _calls_from([node])
         empties = bool({"pop", "popleft"} & calls) and not {"append", "insert", "extend"} & calls
         ends = caught or empties or (until_closed and "close" in calls)
         endless = runs_on and not ends and not _leads_out(node, (ast.Break, ast.Return, *exits))
         reads_clock = not endless and bool(_CLOCKS & calls_in(node if runs_on else node.test))  # type: ignore[union-attr]
         loops.append(Loop(file, node.lineno, endless, until_closed, reads_clock))
     return loops
+
+
+def _calls_from(nodes: Iterable[ast.AST]) -> set[str]:
+    return {name for node in with_callees(nodes) for name in calls_in(node)}
 
 
 def _counts_for_ever(node: ast.expr, tree: ast.Module) -> bool:
@@ -111,13 +110,8 @@ def _counts_for_ever(node: ast.expr, tree: ast.Module) -> bool:
     return False
 
 
-def _is_caught(frame: FrameType | None) -> bool:
-    """Whether this frame or a caller may catch an exception, which is one way to end a loop."""
-    while frame and frame.f_globals.get("__name__") != "figmake.run.script":
-        if is_users(frame.f_code.co_filename) and any(map(_catches, statements_around(frame))):
-            return True
-        frame = frame.f_back
-    return False
+def _may_catch(frame: FrameType) -> bool:
+    return any(map(_catches, statements_around(frame)))
 
 
 def _catches(node: ast.AST) -> bool:

@@ -45,9 +45,10 @@ def watch_files(
 
     def opens(path: Any, mode: object, flags: int) -> None:
         writes = flags & (os.O_WRONLY | os.O_RDWR)
-        with unobserved():  # a temporary file with no name is made by opening its folder
-            if writes and not isinstance(path, int) and os.path.isdir(path):
-                return
+        if writes and not isinstance(path, int) and not is_unobserved():
+            with unobserved():  # a temporary file with no name is made by opening its folder
+                if os.path.isdir(path):
+                    return
         tell("append" if flags & os.O_APPEND else "write" if writes else "read", path)
 
     def renames(source: Any, target: Any, source_folder: Any, target_folder: Any) -> None:

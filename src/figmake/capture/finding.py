@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from figmake.capture.journal import Journal
-from figmake.capture.options import PICTURE_SUFFIXES, CaptureOptions
+from figmake.capture.options import CaptureOptions, is_picture_name
 from figmake.capture.pictures import Picture, Variant
 from figmake.errors import FigmakeError
 from figmake.project.facts import read_facts
@@ -31,9 +31,8 @@ def declared_outputs(options: CaptureOptions, journal: Journal) -> list[str]:
     """The matches that this run has written. An earlier run's would be stale."""
     paths = declared_paths(options)
     written = [path for path in paths if signature_of(path) not in (None, journal.before.get(path))]
-    for pattern in {*options.outputs} - {paths[path] for path in written}:
-        if pattern in paths.values():
-            raise FigmakeError(f"'{pattern}' is under `outputs:`, but the script did not write it.")
+    if unmet := {*paths.values()} - {paths[path] for path in written}:
+        raise FigmakeError(f"'{min(unmet)}' is under `outputs:`, but the script did not write it.")
     return written
 
 
@@ -42,22 +41,22 @@ def written_pictures(options: CaptureOptions, journal: Journal) -> list[Picture]
     saved = {str(picture.path): picture for picture in journal.saved}
     by_content = {picture.sha256: picture for picture in saved.values() if not picture.includes}
     skipped = journal.temporary | {str(file) for one in saved.values() for file in one.includes}
-    declared = declared_outputs(options, journal)
+    named = dict.fromkeys([*saved, *declared_outputs(options, journal)])
     pictures = []
-    for path in dict.fromkeys([*journal.written, *saved, *declared]):
+    for path in journal.written | named:
         figure, is_there = saved.get(path), os.path.isfile(path) and os.path.getsize(path) > 0
         if path in skipped:
             continue
         if figure and not figure.sha256:
             pictures += [figure] if is_there or path not in journal.before else []
-        elif is_there and (figure or path.lower().endswith(PICTURE_SUFFIXES)):
+        elif is_there and (figure or is_picture_name(path)):
             digest = sha256_of(path)
             figure = figure if figure and figure.sha256 == digest else by_content.get(digest)
             if figure and figure.own:
                 files = {figure.own: Path(path)} | figure.files
                 as_saved = figure.path == Path(path)
                 pictures.append(replace(figure, files=files, path=Path(path), is_as_saved=as_saved))
-            elif path in (*saved, *declared) or _is_foreign_picture(options, journal, path, digest):
+            elif path in named or _is_foreign_picture(options, journal, path, digest):
                 pictures.append(_as_it_is(Path(path)))
     return pictures
 
@@ -83,7 +82,7 @@ def _as_it_is(file: Path) -> Picture:
 def why_no_picture(options: CaptureOptions, journal: Journal) -> str:
     appeared = _files_changed_since(options.root, journal.started_ns)
     names = ", ".join(appeared[:_FILES_NAMED]) + ", ..." * (len(appeared) > _FILES_NAMED)
-    if any(name.lower().endswith(PICTURE_SUFFIXES) for name in appeared):
+    if any(map(is_picture_name, appeared)):
         return (
             f"figmake saw none being written, but these files appeared: {names}. "
             "In a project, list its pictures under the scene's `outputs:` in config.yaml."
@@ -109,4 +108,4 @@ def _files_changed_since(root: Path, since_ns: int) -> list[str]:
             with suppress(OSError):
                 if path.stat().st_ctime_ns > since_ns:
                     changed.append(path.relative_to(root).as_posix())
-    return sorted(changed, key=lambda name: (not name.lower().endswith(PICTURE_SUFFIXES), name))
+    return sorted(changed, key=lambda name: (not is_picture_name(name), name))

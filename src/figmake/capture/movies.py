@@ -73,7 +73,10 @@ class Movies:
 
     def _finish(self, writer: Any) -> None:
         if movie := self.open.pop(writer, None):
-            movie.finish() if movie.recording.drawn else movie.end(None)
+            if movie.recording.drawn:
+                movie.finish()
+            else:
+                movie.end(None)
 
     @contextmanager
     def _saving(self, writer: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
@@ -120,9 +123,8 @@ class _Movie:
         self._format, self._by_writer = _plan(writer, name) if has_folder else (None, False)
         nearest = "gif" if self._shown else self._format or _nearest_format(name)
         if self._by_writer and not (options.folder or options.formats or self._shown):
-            nearest = self._format = name.suffix[
-                1:
-            ].lower()  # the writer's file is all that is asked
+            # The writer's own file is all that is asked for.
+            nearest = self._format = name.suffix[1:].lower()
         wanted = options.animation_formats(nearest)
         if writer.fps > 50 and "gif" in wanted:
             self._context.note(

@@ -4,13 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-STILL_FORMATS = ("png", "svg", "pdf", "webp")
-ANIMATION_FORMATS = ("gif", "webp", "mp4", "frames")
+from figmake.project.config import ANIMATION_FORMATS, STILL_FORMATS
+
 VECTOR_FORMATS = ("svg", "pdf", "eps", "ps", "pgf", "svgz")
-PICTURE_SUFFIXES = (
+_PICTURE_SUFFIXES = (
     *(".png", ".apng", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff", ".bmp"),
     *(".svg", ".pdf", ".mp4"),
 )
+
+
+def is_picture_name(path: str) -> bool:
+    return path.lower().endswith(_PICTURE_SUFFIXES)
 
 
 @dataclass(frozen=True)

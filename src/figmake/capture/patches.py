@@ -17,7 +17,7 @@ from figmake.capture import backend, waiting, writer
 from figmake.capture.context import CaptureContext
 from figmake.capture.journal import Journal
 from figmake.capture.movies import Movies
-from figmake.capture.options import PICTURE_SUFFIXES
+from figmake.capture.options import is_picture_name
 from figmake.capture.playback import open_figures
 from figmake.capture.screen import FILE_BACKENDS, Screen
 from figmake.capture.stills import StillSaver
@@ -82,7 +82,7 @@ class FigureCapture:
         if open_figures() and not self._context.options.outputs:
             with unobserved():
                 journal = Journal.read(self._context.folder)
-            wrote = any(path.lower().endswith(PICTURE_SUFFIXES) for path in journal.written)
+            wrote = any(map(is_picture_name, journal.written))
             if not (wrote or journal.saved or journal.shown):
                 self._screen.show(open_figures(), blocking=True)
         if self._screen.unplayed:

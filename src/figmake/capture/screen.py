@@ -63,7 +63,7 @@ class Screen:
     def show(self, figures: list[Figure], *, blocking: bool) -> None:
         for figure in figures:
             if (window := self._open(figure)) and blocking:
-                if window.moved and (figure.stale or figure in self.redrawn):
+                if window.moved and self._has_changed(figure):
                     self._display(window, None)
                 self._finish(window)
         if blocking and figures:
@@ -172,8 +172,11 @@ class Screen:
                 window.recording.abort()
         self.forget()
 
+    def _has_changed(self, figure: Figure) -> bool:
+        return figure.stale or figure in self.redrawn
+
     def _display(self, window: Window, seconds: float | None, *, pause: bool = False) -> bool:
-        changed = window.figure.stale or window.figure in self.redrawn
+        changed = self._has_changed(window.figure)
         self.redrawn.discard(window.figure)
         return window.display(seconds, changed=changed, pause=pause)
 

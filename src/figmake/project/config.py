@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-FORMATS = ("png", "svg", "pdf", "webp", "gif", "mp4", "frames", "poster")
+STILL_FORMATS = ("png", "svg", "pdf", "webp")
+ANIMATION_FORMATS = ("gif", "webp", "mp4", "frames")
+FORMATS = tuple(dict.fromkeys([*STILL_FORMATS, *ANIMATION_FORMATS, "poster"]))
 ARTICLE_TARGETS = ("github", "mkdocs", "quarto")
 EXPORTS = ("latex", "typst", "quarto")
 THEMES = {

@@ -122,6 +122,12 @@ def top_of_copy(root: Path, original: Path) -> Path:
     return Path(*root.parts[: 1 + len(root.parts) - len(original.parts)])
 
 
+def in_copy(path: str, original: Path, root: Path) -> str:
+    """What stands for this path in the copy at `root`. One outside the original stays as it is."""
+    is_inside = Path(path).is_relative_to(original)
+    return str(root / os.path.relpath(path, original)) if is_inside else path
+
+
 def repository_of(root: Path) -> Path:
     """The top of the git repository that holds the project, or else its root."""
     top = next((up for up in (root, *root.parents) if (up / ".git").exists()), root)

@@ -27,7 +27,7 @@ _FIRST_OF_A_SERIES = re.compile(r"(?<!\d)0\d*\.\w+$")
 def claiming(folder: Path, job: str) -> Iterator[Path]:
     """A locked file that stands for one run of a job. Claims in its name hold while the lock does.
 
-    It holds the name of the holder that this run is waiting for.
+    Its text names the other holder that this run is waiting for, if any.
     """
     holder = folder / f"{job}@{os.urandom(4).hex()}"
     try:

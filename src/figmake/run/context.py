@@ -66,8 +66,10 @@ class Context:
             return self.task.upstream[name]
         import subprocess
 
+        from figmake.run.processes import python_command
+
         # Run by hand, nothing has seen to it that the step's needs are up to date.
-        command = [sys.executable, "-P", "-m", "figmake", "build", "--", name]
+        command = python_command("figmake", "build", "--", name)
         if subprocess.run(command, cwd=self.task.root, stdout=sys.__stderr__).returncode:
             raise FigmakeError(f"'{name}' could not be built.")
         return Task.of_script(self.task.root / self.task.step.script).upstream[name]
@@ -87,5 +89,7 @@ def current() -> Context:
         from figmake.run.observer import observe_worker
 
         observe_worker()
+    if _active:
+        return _active
     script = Path(getattr(sys.modules["__main__"], "__file__", "interactive.py"))
-    return _active or activate(Context(Task.of_script(script)))
+    return activate(Context(Task.of_script(script)))

@@ -65,7 +65,6 @@ class Rollback:
     def _keep(self, path: str, access: Access) -> None:
         if path in self._kept or path.startswith(self._cache):
             return
-        self._kept.update([path] if access != "connect" else [])
         copy = self._folder / os.urandom(8).hex()
         with suppress(OSError):  # then there is no copy
             if os.path.isdir(path) and not os.path.islink(path):
@@ -76,8 +75,8 @@ class Rollback:
                 shutil.copy2(path, copy, follow_symlinks=False)
         kept = copy if os.path.lexists(copy) else None
         append_entry(self._folder, _Before(path, access, signature_of(path), kept))
-        if access == "mention" and not kept:
-            self._kept.discard(path)
+        if access not in _UNCERTAIN or (access == "mention" and kept):
+            self._kept.add(path)
 
     def restore(
         self, *, programs_too: bool = False, is_spared: Callable[[str], bool] | None = None

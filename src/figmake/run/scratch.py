@@ -18,6 +18,7 @@ from figmake.project.layout import (
     LINK_MARK,
     ORIGINAL,
     Project,
+    in_copy,
     is_scratch_link,
     original_root,
     repository_of,
@@ -144,10 +145,7 @@ def _copy_folders(project: Project, copy: Project, source: Path, target: Path) -
             if entry.name in _LEFT_OUT:
                 continue
             if entry.is_symlink() and path != project.assets:
-                link = os.readlink(path)
-                if Path(link).is_relative_to(project.root):
-                    link = str(copy.root / os.path.relpath(link, project.root))
-                os.symlink(link, twin)
+                os.symlink(in_copy(os.readlink(path), project.root, copy.root), twin)
             elif entry.is_file():
                 size = entry.stat().st_size
                 yield _File(is_outside, size, entry.path, str(twin), size_and_time(entry.path))

@@ -10,18 +10,20 @@ from figmake.importing import when_imported
 from figmake.patching import Patches
 from figmake.run.context import Context
 from figmake.run.task import Report, Task, Workspace
-from figmake.trace import start_tracing
+from figmake.trace import imports, native_readers, python_io, sqlite, variables
 from figmake.trace.fingerprints import digest_of
 from figmake.trace.imports import note_libraries, read_code
 from figmake.trace.native_readers import note_mentioned_files, note_source
-from figmake.trace.trace import EDITED
+from figmake.trace.trace import EDITED, Trace
 from figmake.user_code import unobserved
 
 
 class StepTrace:
     def __init__(self, task: Task, workspace: Workspace, patches: Patches) -> None:
         self._task = task
-        self._trace = start_tracing(task.root, patches)
+        self._trace = Trace(task.root, patches)
+        for source in (python_io, variables, imports, sqlite, native_readers):
+            source.watch(self._trace)
         self._trace.ignore(str(workspace.folder))
         when_imported("matplotlib", self._note_style)
 

@@ -37,7 +37,7 @@ class Task:
     upstream: dict[str, Upstream] = field(default_factory=dict)
     in_build: bool = True  # if not, it has the terminal, and nothing is traced
     draws: bool = True  # an experiment's figures are left to matplotlib
-    claims: Path | None = None  # the token under which it claims the files that it writes
+    claims: Path | None = None  # the holder in whose name it claims the files that it writes
     rolls_back: bool = False  # whether what it changes in the project is to be undone
 
     @classmethod

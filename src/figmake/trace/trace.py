@@ -8,7 +8,7 @@ from typing import Any
 
 from figmake.patching import Patches
 from figmake.project.files import absolute, signature_of
-from figmake.project.layout import original_root, repository_of
+from figmake.project.layout import in_copy, original_root, repository_of, top_of_copy
 from figmake.trace.fingerprints import ANY_ANCESTOR, Fingerprints
 from figmake.user_code import NOT_THE_USERS, Origin, as_prefixes, is_unobserved, unobserved
 
@@ -29,6 +29,7 @@ class Trace:
         self._inside = os.path.join(root, "")
         self._ignored = NOT_THE_USERS + as_prefixes(str(root / ".figmake"))
         self._original = home = original_root(root)
+        self._top = top_of_copy(root, home)
         self._repository = repository_of(home)
         self.own_inputs: list[str] = []  # those that the script has changed itself
         self._paths: dict[str, str] = {}
@@ -54,11 +55,8 @@ class Trace:
 
     def note(self, key: str) -> None:
         if key not in self.inputs:
-            self._take(key)
-
-    def _take(self, key: str) -> None:
-        with unobserved():
-            self.inputs[key] = self.fingerprints.take(key)
+            with unobserved():
+                self.inputs[key] = self.fingerprints.take(key)
 
     def read(self, kind: str, path: Any, origin: Origin = _SCRIPT) -> None:
         with unobserved():
@@ -141,15 +139,11 @@ class Trace:
         path = absolute(spelling)
         if self._original == self.root or path.startswith(self._ignored):
             return path
-        is_original = Path(path).is_relative_to(self._original)
-        if is_original and not Path(path).is_relative_to(self._original / ".figmake"):
-            return str(self.root / os.path.relpath(path, self._original))
-        return path
+        is_cached = Path(path).is_relative_to(self._original / ".figmake")
+        return path if is_cached else in_copy(path, self._original, self.root)
 
     def _note_path(self, kind: str, path: str, spelling: str) -> None:
-        # A scratch copy lies at the original's whole path, below a folder of its own.
-        top = Path(*self.root.parts[: 1 + len(self.root.parts) - len(self._original.parts)])
-        base = self.root if Path(path).is_relative_to(top) else self._original
+        base = self.root if Path(path).is_relative_to(self._top) else self._original
         try:
             subject = os.path.relpath(path, base).replace(os.sep, "/")
         except ValueError:
