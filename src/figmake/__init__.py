@@ -15,9 +15,7 @@ RULES = os.path.join(os.path.dirname(__file__), "rules", "rules.smk")
 
 
 def _offer_writer(_: object) -> None:
-    from figmake.capture import writer
-
-    writer.register()
+    import figmake.capture.writer  # noqa: F401 (it registers itself)
 
 
 when_imported("matplotlib.animation", _offer_writer)

@@ -194,6 +194,12 @@ def test_importing_figmake_patches_nothing():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.parametrize("module", ["figmake", "figmake.capture.writer"])
+def test_the_writer_is_offered_when_matplotlib_is_imported_later(module):
+    script = f"import {module}, matplotlib.animation as a; assert a.writers['figmake']"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_the_writer_gives_matplotlibs_frames_in_any_script(stock, home):
     expected = stock(ANIMATION + "ani.save('a.gif', 'pillow', dpi=70)")
     stock(f"import figmake\n{ANIMATION}ani.save('a', 'figmake', dpi=70)")

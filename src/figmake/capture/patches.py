@@ -13,7 +13,7 @@ from matplotlib import animation
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.registry import backend_registry
 
-from figmake.capture import backend, waiting, writer
+from figmake.capture import backend, waiting
 from figmake.capture.context import CaptureContext
 from figmake.capture.journal import Journal
 from figmake.capture.movies import Movies
@@ -58,7 +58,6 @@ class FigureCapture:
             self._context.ignored += as_prefixes(matplotlib.get_cachedir())
         if options.theme:
             patches.enter_context(matplotlib.rc_context(theme_rc(options.colors)))
-        writer.register()
         patches.set(backend, "screen", self._screen)
         patches.apply(self.table())
         chosen = matplotlib.rcParams._get_backend_or_none()  # type: ignore[attr-defined]

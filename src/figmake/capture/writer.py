@@ -15,6 +15,7 @@ from figmake.patching import Patches
 FORMAT_BY_SUFFIX = {".gif": "gif", ".webp": "webp", ".mp4": "mp4", ".m4v": "mp4", "": "frames"}
 
 
+@animation.writers.register("figmake")
 class FigmakeWriter(animation.AbstractMovieWriter):
     """Writes GIF, WebP or MP4 as the path's suffix says, or a folder of PNGs if it has none."""
 
@@ -80,7 +81,3 @@ class FigmakeWriter(animation.AbstractMovieWriter):
         self.setup(fig, outfile, dpi)
         with self._open, rc_context({"savefig.bbox": None}):
             yield self
-
-
-def register() -> None:
-    animation.writers.register("figmake")(FigmakeWriter)
