@@ -224,10 +224,11 @@ def test_does_not_loop_on_what_a_build_writes(watching):
             "config.yaml": "articles: [a.md]\nexports: {latex: values.tex}",
             "a.md": "<!-- value good.x -->?<!-- / -->",
             f"{STEPS}/good.py": records(1),
+            # Saved later, it could arrive while the first build settles, and use up the one echo.
+            f"{STEPS}/bad.py": litters,
         }
     )
     watch.shows("good.x 1")
-    watch.project.write(f"{STEPS}/bad.py", litters)
     watch.until(lambda: watch.runs("bad") == 2 and watch.is_idle())
     # Neither prose nor another script is a reason to try the failed one again.
     watch.project.write("a.md", "Again <!-- value good.x -->?<!-- / -->")
