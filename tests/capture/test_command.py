@@ -157,7 +157,7 @@ def test_a_script_runs_again_in_its_own_folder_only_if_it_has_failed_for_a_file_
 )
 def test_ctrl_c_is_the_scripts_to_handle(handled, status, files, write):
     script = write(f"""
-        import signal
+        import select, signal
         signal.signal(signal.SIGINT, signal.default_int_handler)
         fig, line = canvas()
         try:
@@ -165,7 +165,8 @@ def test_ctrl_c_is_the_scripts_to_handle(handled, status, files, write):
                 move(i)
                 plt.pause(0.1)
             print(flush=True)
-            signal.pause()
+            while True:  # signal.pause() would miss a signal that came just before it
+                select.select([], [], [], 0.05)
         except {handled}:
             pass
     """)
