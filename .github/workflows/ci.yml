@@ -26,14 +26,20 @@ jobs:
         run: |
           make .venv
           echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
+      - name: Reuse earlier results
+        uses: actions/cache@v5
+        with:
+          path: .figmake/cache
+          key: figmake-${{ github.run_id }}-${{ github.run_attempt }} # a saved cache never changes
+          restore-keys: figmake-
 
       - name: Check what is committed
         run: figmake check --summary "$GITHUB_STEP_SUMMARY"
 
       # These run after a failure too, which is when a reviewer needs them most.
-      - name: Rebuild everything
+      - name: Build
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-        run: figmake build --force
+        run: figmake build
       - name: Write the gallery and the diff
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         env:

@@ -36,6 +36,8 @@ class Patches(ExitStack):
 
     def wrap(self, owner: Any, name: str, wrapper: Wrapper) -> None:
         original = getattr(owner, name)
+        if is_of_class := isinstance(vars(owner).get(name), classmethod):
+            original = original.__func__
 
         @wraps(original)
         def wrapped(*arguments: Any, **options: Any) -> Any:
@@ -44,7 +46,7 @@ class Patches(ExitStack):
         if isinstance(owner, ModuleType) and isinstance(original, BuiltinFunctionType):
             self.set(owner, name, _Builtin(owner, name, wrapper))
         else:
-            self.set(owner, name, wrapped)
+            self.set(owner, name, classmethod(wrapped) if is_of_class else wrapped)
         # shutil and others decide what a function can do by finding it in these sets.
         for capable in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
             if owner is os and original in capable:

@@ -144,7 +144,8 @@ def test_a_file_that_one_step_writes_for_another(make):
 
     project.write("config.yaml", "experiments: {use: {needs: sim}}")
     (project.root / "sim.txt").unlink()
-    assert project.build() == {"sim", "use"}
+    assert project.build() == {"use"}  # `sim` comes from the cache
+    assert project.read("sim.txt") == b"2"
 
 
 def test_a_scene_that_read_another_scenes_asset_too_early_runs_again(make):

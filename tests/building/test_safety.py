@@ -5,6 +5,7 @@ import io
 import os
 import random
 import resource
+import shutil
 import signal
 import sys
 import time
@@ -218,5 +219,6 @@ def test_a_merge_conflict_in_a_record_only_reruns_its_step(tmp_path):
     project = Watched(tmp_path, {"scenes/a.py": scene()})
     project.build()
     project.write("assets/.records/a.json", "<<<<<<< HEAD")
+    shutil.rmtree(project.root / ".figmake")
     assert project.build() == {"a"}
     assert not backups(project)

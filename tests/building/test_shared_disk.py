@@ -270,7 +270,7 @@ if {harmful}:
         return sorted(paths), {path: (s.st_size, s.st_mtime_ns) for path, s in files.items()}
 
     before = state()
-    assert "reran  e" in project.figmake("check")
+    assert "results.csv: differs from what e now writes" in project.figmake("check", status=1)
     assert state() == before
 
 
@@ -294,7 +294,7 @@ def test_every_change_to_other_peoples_code_can_be_undone(tmp_path):
         import sys, pathlib, numpy.random, sqlite3, multiprocessing.process
         import figmake.capture.patches
         from figmake.run.observer import Observer
-        from figmake.run.step_trace import StepTrace
+        from figmake.run.step_trace import start_trace
         from figmake.run.task import Task, Workspace
         def state():
             owners = [m for name, m in sys.modules.items() if not name.startswith("figmake")]
@@ -302,7 +302,7 @@ def test_every_change_to_other_peoples_code_can_be_undone(tmp_path):
             return {(id(o), k): v for o in owners for k, v in vars(o).items() if callable(v)}
         task, before = Task.of_script(pathlib.Path("a.py")), state()
         observer = Observer(Workspace(pathlib.Path.cwd()), task)
-        StepTrace(task, Workspace(task.root), observer.patches), observer.install(print)
+        start_trace(task, Workspace(task.root), observer.patches), observer.install(print)
         changed = lambda: [key for key, now in state().items() if before.get(key, now) is not now]
         assert len(changed()) > 20
         observer.patches.close()

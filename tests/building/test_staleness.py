@@ -124,10 +124,10 @@ CHANGES = {
     "restyling": (edit("scenes/dependant.py", "0.1", "0.2"), {"dependant"}, "dependant.py"),
     "deleted output": (
         lambda project: (project.root / "assets/styled.png").unlink(),
-        {"styled"},
-        "assets/styled.png is missing",
+        set(),
+        "would restore  styled: assets/styled.png is missing",
     ),
-    "altered output": (write("assets/styled.png", "x"), {"styled"}, "styled.png was altered"),
+    "altered output": (write("assets/styled.png", "x"), set(), "styled.png was altered"),
     "new scene": (write("scenes/new.py", scene()), {"new"}, "never built"),
 }
 
@@ -158,16 +158,8 @@ def test_touches_prose_and_personal_settings_run_nothing(project):
     assert project.output.count("up to date") == len(SCENES) + 1
 
 
-def clone_of(project):
-    project.commit()
-    project.git("clone", "-q", ".", "../clone")
-    clone = Watched(project.root.parent / "clone")
-    clone.front_end, clone.environment = project.front_end, project.environment
-    return clone
-
-
 def test_a_clone_is_fresh_and_recomputes_arrays_only_when_a_stale_scene_needs_them(project):
-    clone = clone_of(project)
+    clone = project.clone()
     assert clone.build() == set()
     clone.replace("scenes/dependant.py", "0.1", "0.2")
     assert clone.build() == {"upstream", "dependant"}
@@ -225,7 +217,9 @@ def test_both_front_ends_and_any_machine_settings_give_the_same_files(built, tmp
     project.build()
     project.front_end = "figmake"
     (project.root / "assets/.records/colored.json").unlink()
-    assert project.build() == {"colored"}  # on its own, and so without the warm process
+    assert project.build("-F", "colored") == {
+        "colored"
+    }  # on its own, and so without the warm process
     for expected in (built / "project/assets").rglob("*.*"):
         if expected.is_file():
             assert project.read(expected.relative_to(built / "project")) == expected.read_bytes()

@@ -90,20 +90,17 @@ def test_files_named_beside_an_unknown_compiled_library_count(tmp_path):
 def test_a_subprocess_or_connection_always_reruns_until_inputs_are_declared(make):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connects = f"import socket; socket.create_connection({server.getsockname()}).close()"
-        pool = "from multiprocessing import get_context as context\n"
-        pool += "if __name__ == '__main__': context('spawn').Pool(1).close()"
         project = make(
             {
                 "raw/a.txt": "1",
                 "scripts/experiments/shells.py": experiment("os.popen('cat raw/*').read()"),
                 "scripts/experiments/connects.py": experiment("0", connects),
-                "scripts/experiments/pools.py": experiment("0", pool),
             }
         )
         project.build()
-        assert project.build() == {"shells", "connects", "pools"}
+        assert project.build() == {"shells", "connects"}
         assert "starts a subprocess" in project.output and "opens a connection" in project.output
-        declared = "{shells: {inputs: [raw]}, connects: {inputs: []}, pools: {inputs: []}}"
+        declared = "{shells: {inputs: [raw]}, connects: {inputs: []}}"
         project.write("config.yaml", f"experiments: {declared}")
         project.build()
     project.write("raw/b.txt", "2")

@@ -114,7 +114,7 @@ def test_adopted_scripts_keep_their_helpers_and_data_and_are_tracked(tmp_path):
         ("part two/beside.txt", {"part two-plain"}),
         ("data.csv", {"plain", "rooted"}),
     ]:
-        project.write(path, before[path] + b"\n")
+        project.write(path, before[path] + b"\n0")
         plan = project.figmake("build", "--dry-run")
         assert set(re.findall(r"would run  (.*?):", plan)) == affected
         project.write(path, before[path])

@@ -11,9 +11,9 @@ from matplotlib import style
 from matplotlib.figure import Figure
 from PIL import Image
 
+from figmake.compare.pictures import difference
 from figmake.encode import AnimationEncoder, write_still
 from figmake.render import FrameRenderer, save_still
-from figmake.review.compare.pictures import difference
 
 STILLS = ("png", "webp", "svg", "pdf")
 ANIMATIONS = ("gif", "webp", "mp4")

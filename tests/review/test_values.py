@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from figmake.compare.values import changes, same_value
 from figmake.project.config import Settings
 from figmake.project.manifest import Manifest, Table
-from figmake.review.compare.values import changes, same_value
 
 
 def changed(before, after, tolerance=None, step="run"):

@@ -51,7 +51,7 @@ def test_a_stale_pull_request_fails_and_still_gives_its_artifacts(tmp_path):
     project.write("scenes/label.py", plot(2))
     project.commit()
 
-    *commands, upload = figure_steps(USERS)
+    cache, *commands, upload = figure_steps(USERS)
     summaries = [tmp_path / f"{number}.md" for number in range(len(commands))]
     for step, summary, status in zip(commands, summaries, (1, 0, 0), strict=True):
         project.environment = {
@@ -62,6 +62,7 @@ def test_a_stale_pull_request_fails_and_still_gives_its_artifacts(tmp_path):
         project.run("bash", "-e", "-c", step["run"], status=status)
     assert "assets/label.png: differs" in summaries[0].read_text(encoding="utf-8")
     assert "1 picture changed" in summaries[2].read_text(encoding="utf-8")
+    assert any((project.root / cache["with"]["path"]).rglob("files/*"))
     folders = [project.root / folder for folder in upload["with"]["path"].split()]
     uploaded = {path.name for folder in folders for path in folder.iterdir()}
     assert {"label.png", "manifest.json", "gallery.html", "diff.html"} <= uploaded

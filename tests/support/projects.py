@@ -84,4 +84,4 @@ class Sandbox:
     def commit(self):
         self.git("init", "-q")
         self.git("add", "-A")
-        self.git("commit", "-q", "-m", "Save")
+        self.git("commit", "-q", "--allow-empty", "-m", "Save")

@@ -1,5 +1,6 @@
 """Projects whose scripts say when they run, so that tests need not take figmake's word for it."""
 
+import json
 import time
 
 from support.projects import FIGMAKE, NO_WAITING, SNAKEMAKE, Sandbox, plot
@@ -50,6 +51,21 @@ class Watched(Sandbox):
 
     def value(self, name):
         return self.manifest["values"][f"{name}.value"]
+
+    def record(self, name):
+        return json.loads(self.read(f"assets/.records/{name}.json"))
+
+    def changed(self):
+        """The files that git would commit."""
+        return self.git("status", "--porcelain", "--untracked-files=all").split()[1::2]
+
+    def clone(self, name="clone", *options):
+        self.commit()
+        self.git("clone", "-q", *options, ".", f"../{name}")
+        clone = Watched.__new__(Watched)
+        vars(clone).update(vars(self), root=self.root.parent / name)
+        clone.environment = dict(self.environment)
+        return clone
 
     def assets(self):
         files = (self.root / "assets").iterdir()

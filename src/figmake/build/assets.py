@@ -15,7 +15,8 @@ from figmake.project.files import move_atomically, sha256_of, write_atomically
 from figmake.project.layout import Project, displace
 from figmake.project.manifest import Manifest, serialise
 from figmake.project.records import Record, name_clash, read_record, read_records, recorded_names
-from figmake.trace.fingerprints import ABSENT
+from figmake.project.stored_arrays import committed_arrays
+from figmake.trace.fingerprints import ABSENT, Fingerprints
 
 
 class Assets:
@@ -36,7 +37,7 @@ class Assets:
             last_good.restore_record(name)
             before = read_record(self._project, name) or Record()
             vouched = {file: asset.sha256 for file, asset in before.assets.items()}
-            present = {file: self._hash(file) for file in record.assets}
+            present = {file: self._hash(file, vouched.get(file)) for file in record.assets}
             if unexplained := [
                 f for f, now in present.items() if now not in (None, vouched.get(f))
             ]:
@@ -54,18 +55,24 @@ class Assets:
             self._write_record(name, record)
             last_good.update({*before.assets, *record.assets})
 
+    def replace_record(self, name: str, record: Record) -> None:
+        with locked(self._project, "assets"):
+            self._write_record(name, record)
+
     def clear_removed_steps(self) -> None:
         for name in set(recorded_names(self._project)) - self._project.steps.keys():
             with locked(self._project, "assets"):
                 record = read_record(self._project, name) or Record()
                 self._remove(record, keep=Record())
+                if (arrays := self._project.root / committed_arrays(name)).exists():
+                    displace(self._project.root, arrays)
                 self._record_path(name).unlink()
                 LastGood(self._project).update([*record.assets, f".records/{name}.json"])
             self.notes += [f"Removed assets/{file}: its scene is gone." for file in record.assets]
 
     def write_manifest(self, manifest: Manifest) -> None:
         path, content = self._project.manifest_path, serialise(manifest)
-        if path.is_file() and path.read_bytes() == content:
+        if path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == content:
             return
         if path.exists() and not self._is_our_manifest(path):
             self._back_up(path.name)
@@ -109,7 +116,7 @@ class Assets:
 
     def _remove(self, record: Record, keep: Record) -> None:
         for file in record.assets.keys() - keep.assets.keys():
-            path, now = self._project.assets / file, self._hash(file)
+            path, now = self._project.assets / file, self._hash(file, record.assets[file].sha256)
             if now and keep.inputs.keys() & {f"file:assets/{file}", f"exists:assets/{file}"}:
                 continue  # the script wrote it once, and relies on it from now on
             if now == record.assets[file].sha256:
@@ -120,10 +127,17 @@ class Assets:
                 with suppress(OSError):
                     path.parent.rmdir()
 
-    def _hash(self, file: str) -> str | None:
+    def _hash(self, file: str, expected: str | None = None) -> str | None:
+        """`expected` if only git's line endings make it another."""
         path = self._project.assets / file
         if path.is_file():
-            return sha256_of(path)
+            if (digest := sha256_of(path)) == expected or not expected:
+                return digest
+            return (
+                expected
+                if Fingerprints(self._project.root).verifies(f"file:assets/{file}", expected)
+                else digest
+            )
         return "not a file" if os.path.lexists(path) else None
 
     def _back_up(self, file: str) -> None:
@@ -134,6 +148,7 @@ class Assets:
         return self._project.records / f"{name}.json"
 
     def _write_record(self, name: str, record: Record) -> None:
-        scratch = self._project.cache_folder("run")
-        write_atomically(self._record_path(name), serialise(record), scratch)
+        if record != read_record(self._project, name):  # git may have changed its line endings
+            scratch = self._project.cache_folder("run")
+            write_atomically(self._record_path(name), record.serialised(), scratch)
         LastGood(self._project).update([f".records/{name}.json"])

@@ -1,21 +1,28 @@
-"""A whole build: plan under the lock, run what is pending, write the manifest."""
+"""A whole build: plan under the lock, restore or run what is pending, write the manifest."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from figmake.build.advice import advise
 from figmake.build.assets import Assets
 from figmake.build.freshness import Freshness
 from figmake.build.last_good import guarding_assets
 from figmake.build.locking import only_build
-from figmake.build.plan import make_plan, resolve_targets
+from figmake.build.plan import resolve_targets
+from figmake.build.restoring import restore_pending, restore_uncommitted
 from figmake.build.session import Outcome, Session
+from figmake.build.upkeep import keep_up
 from figmake.build.workflow import run_snakemake
 from figmake.errors import FigmakeError
 from figmake.project.layout import Project
 from figmake.project.manifest import Manifest
 from figmake.project.records import manifest_of, read_records
+
+Listener = Callable[[Outcome], object]
+_MISSING_FILE = re.compile(r"(?i)FileNotFound|OSError|IO ?Error|no such file|not found|not exist")
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,28 @@ class BuildResult:
     ok: bool
 
 
+class Announcer:
+    """Tells of each step as it ends. One that missed a file may get another turn, so it waits."""
+
+    def __init__(self, listener: Listener | None) -> None:
+        self._listener = listener or (lambda _: None)
+        self._held: dict[str, Outcome] = {}
+
+    def __call__(self, outcome: Outcome) -> None:
+        self._held.pop(outcome.name, None)
+        is_in_doubt = (
+            self._held if outcome.status == "skipped" else _MISSING_FILE.search(outcome.error or "")
+        )
+        if is_in_doubt:
+            self._held[outcome.name] = outcome
+        else:
+            self._listener(outcome)
+
+    def finish(self) -> None:
+        while self._held:
+            self._listener(self._held.pop(next(iter(self._held))))
+
+
 def build(
     project: Project,
     targets: Collection[str] = (),
@@ -33,42 +62,66 @@ def build(
     force: bool | Collection[str] = False,
     jobs: int | None = None,
     profile: str | None = None,
-    listener: Callable[[Outcome], object] | None = None,
+    listener: Listener | None = None,
     after: Callable[[Project, Manifest], object] | None = None,
 ) -> BuildResult:
     """Bring the targets, or all steps, up to date.
 
-    `force` runs these steps, or all, even if they are fresh. `listener` hears of each step as
-    it ends. `after` is called while the lock is still held.
+    `force` runs these steps, or all, even if they are fresh or cached. `listener` hears of each
+    step as it ends. `after` is called while the lock is still held.
     """
+    announce, restored = Announcer(listener), {}
+
+    def note_restored(outcome: Outcome) -> None:
+        restored[outcome.name] = outcome
+        announce(outcome)
+
     with only_build(project):
         freshness = Freshness(project)
         names = resolve_targets(project, targets)
-        forced = project.steps if force is True else force or ()
-        session = Session.planned(project, freshness, names, forced)
-        plan = session.plan
-        run = partial(run_steps, jobs=jobs, profile=profile, listener=listener)
-        if plan.pending or session.own_rules:
-            try:
-                result = conclude(session, plan.selected, *run(session), run)
-            except KeyboardInterrupt:  # the steps that ended have already changed `assets/`
-                with suppress(FigmakeError, OSError):
-                    Assets(project).write_manifest(manifest_of(read_records(project)))
-                raise
-        else:
-            result = _result(
-                project, {name: Outcome(name, "fresh") for name in plan.selected}, freshness
+        try:
+            keep_up(freshness)
+            session = restore_pending(
+                freshness, names, forced_steps(project, names, force), note_restored
             )
+            plan = session.plan
+            outcomes = {name: restored.get(name, Outcome(name, "fresh")) for name in plan.selected}
+            notes = restore_uncommitted(
+                freshness, [name for name in plan.selected if name not in plan.stale]
+            )
+            if plan.pending or session.own_rules:
+                run = partial(run_steps, jobs=jobs, profile=profile, listener=announce)
+                advise(freshness, plan)
+                result = conclude(session, outcomes, *run(session), run)
+            else:
+                result = _result(outcomes, freshness)
+        except KeyboardInterrupt:  # the steps that ended have already changed `assets/`
+            with suppress(FigmakeError, OSError):
+                Assets(project).write_manifest(manifest_of(read_records(project)))
+            raise
+        finally:
+            announce.finish()
+        result.notes.extend(notes)
         if after:
             after(project, result.manifest)
         return result
+
+
+def forced_steps(
+    project: Project, names: Collection[str], force: bool | Collection[str]
+) -> Collection[str]:
+    """Forcing a step does not reach a frozen one that it needs."""
+    if force is not True:
+        return force or ()
+    steps = project.steps.items()
+    return {name for name, step in steps if not (names and step.settings.frozen) or name in names}
 
 
 def run_steps(
     session: Session,
     jobs: int | None = None,
     profile: str | None = None,
-    listener: Callable[[Outcome], object] | None = None,
+    listener: Listener | None = None,
 ) -> tuple[dict[str, Outcome], bool]:
     """How the pending steps ended, and whether Snakemake met no fault."""
     from figmake.build.job import run_job
@@ -84,66 +137,53 @@ def run_steps(
 
 def conclude(
     session: Session,
-    steps: list[str],
+    outcomes: dict[str, Outcome],
     ended: Mapping[str, Outcome],
     scheduled: bool,
     run: Callable[[Session], tuple[dict[str, Outcome], bool]],
 ) -> BuildResult:
-    """Run what the build itself has made stale, then tidy `assets/` and write the manifest."""
-    project = session.project
-    outcomes = {name: Outcome(name, "fresh") for name in steps}
-    rounds: list[set[str]] = []
+    """Run what the build itself has made stale, then tidy `assets/` and write the manifest.
+
+    `outcomes` has every step that was asked for, as it was before `session` ran.
+    """
+    from figmake.build.rounds import next_round, stale_again
+
+    rounds: list[list[str]] = []
     while True:
         for name in outcomes.keys() & session.plan.pending:
             if name not in ended and (name in session.plan.stale or not scheduled):
                 outcomes[name] = Outcome(name, "skipped", error="Snakemake did not finish it.")
-        outcomes |= {name: end for name, end in ended.items() if end.status != "fresh"}
-        freshness = Freshness(project)
-        stale = _stale_again(project, outcomes, freshness)
-        built = {name for name, end in ended.items() if end.status == "built"}
-        # Another step may have written what these read, with no `needs` to order the two.
-        late = {name for name in stale if outcomes[name].status == "fresh" or built - {name}}
+        for name, end in ended.items():
+            if end.status != "fresh" or not outcomes.get(name, end).ok:
+                outcomes[name] = end
+        freshness = Freshness(session.project)
         cut_short = not scheduled or outcomes.keys() & session.plan.stale.keys() - ended.keys()
-        if not late or late in rounds or cut_short:
+        following = None if cut_short else next_round(session, freshness, outcomes, ended)
+        if not following or following.plan.pending in rounds:
             break
-        rounds.append(late)
-        plan = make_plan(project, freshness, settled=project.steps.keys() - late)
-        plan = replace(plan, selected=[name for name in plan.selected if name in outcomes])
-        session = Session(project, plan, own_rules=False)
+        rounds.append((session := following).plan.pending)
+        outcomes = {
+            name: outcomes.get(name, Outcome(name, "fresh")) for name in session.plan.selected
+        }
         ended, scheduled = run(session)
-    result = _result(project, outcomes, freshness)
+    stale = stale_again(freshness, outcomes)
+    result = _result(outcomes, freshness)
     result.notes.extend(f"{name} is out of date again: {why[0]}." for name, why in stale.items())
-    if not project.is_trial:
-        records = filter(None, map(freshness.record, project.steps))
-        _drop_unused_arrays(project, {record.arrays for record in records})
     return replace(result, ok=result.ok and scheduled)
 
 
-def _stale_again(
-    project: Project, outcomes: Mapping[str, Outcome], freshness: Freshness
-) -> dict[str, list[str]]:
-    """The steps that went well and still do not verify, apart from those that never can."""
-    return {
-        name: reasons
-        for name, outcome in outcomes.items()
-        if outcome.ok
-        and (record := freshness.record(name))
-        and not record.untracked
-        and (reasons := freshness.reasons(project.steps[name]))
-    }
-
-
-def _result(project: Project, outcomes: dict[str, Outcome], freshness: Freshness) -> BuildResult:
-    assets = Assets(project)
+def _result(outcomes: dict[str, Outcome], freshness: Freshness) -> BuildResult:
+    project, assets = freshness.project, Assets(freshness.project)
     assets.clear_removed_steps()
-    records = {name: record for name in project.steps if (record := freshness.record(name))}
-    manifest = manifest_of(records)
+    keep_up(freshness)
+    manifest = manifest_of(freshness.records)
     assets.write_manifest(manifest)
+    for step in project.steps.values():
+        if (
+            step.name in outcomes
+            and freshness.is_held(step)
+            and (changes := freshness.changes(step))
+        ):
+            assets.notes.append(f"{step.name} is frozen, although {changes[0]}.")
     ok = all(outcome.ok for outcome in outcomes.values())
     return BuildResult(outcomes, manifest, assets.notes, ok)
-
-
-def _drop_unused_arrays(project: Project, used: Collection[str | None]) -> None:
-    for path in project.cache_folder("arrays").iterdir():
-        if path.stem not in used:
-            path.unlink()

@@ -1,13 +1,28 @@
 """Whether a step's record still verifies, and if not, why."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
+from figmake.build.lineage import Lineage
 from figmake.project.config import Settings
+from figmake.project.files import LFS_ADVICE, digest_of, is_lfs_pointer
 from figmake.project.layout import Project, Step
-from figmake.project.records import Record, read_record
+from figmake.project.records import (
+    LIBRARY_KINDS,
+    PRIVATE,
+    UNCOMMITTED,
+    Inputs,
+    Record,
+    read_record,
+)
+from figmake.project.stored_arrays import array_files, committed_arrays
 from figmake.run.task import result_fingerprint, start_of
-from figmake.trace.fingerprints import ABSENT, Fingerprints, digest_of
+from figmake.trace.fingerprints import ABSENT, CONTENT_KINDS, Fingerprints
+from figmake.trace.libraries import version_in
 
+# In place of the fingerprint of a file that the record's `outputs:STEP` input covers.
+MADE = "made by a step"
 # The settings that can change what a script produces. Alt text, budgets and the like cannot.
 _SHAPING = (
     *("needs", "inputs", "outputs", "args", "threads"),
@@ -30,80 +45,240 @@ def settings_fingerprints(project: Project, step: Step) -> dict[str, str]:
     return {key: digest_of(value) for key, value in chosen.items()}
 
 
+def private_group(key: str) -> str:
+    """A clone may lack the step's own caches, so they are apart from its other private inputs."""
+    return "private:caches" if key.startswith("cache:") else "private:"
+
+
+def private_digest(fingerprints: Fingerprints, step: str, keys: Iterable[str]) -> str:
+    """One slow digest for many files, so that no guess at a secret can be tried quickly."""
+    keys = sorted(keys)
+    return fingerprints.slow_digest(
+        digest_of([fingerprints[key] for key in keys]), digest_of([step, keys])
+    )
+
+
 class Freshness:
     """The project as it is at one moment."""
 
     def __init__(self, project: Project) -> None:
-        self._project = project
-        self._fingerprints = Fingerprints(project.root)
+        self.project = project
+        self.fingerprints = Fingerprints(project.root)
         self._records: dict[str, Record | None] = {}
-        self._assets = str(project.assets)
 
     def record(self, name: str) -> Record | None:
         if name not in self._records:
-            self._records[name] = read_record(self._project, name)
+            self._records[name] = read_record(self.project, name)
         return self._records[name]
 
-    def lacks_results(self, name: str) -> bool:
-        """Whether something that the step left for others, and that is not committed, is gone."""
-        record = self.record(name) or Record()
-        if not all((self._project.root / path).exists() for path in record.written):
-            return True
-        arrays = record.arrays
-        return bool(
-            arrays and self._fingerprints[f"file:{self._project.arrays_path(arrays)}"] != arrays
-        )
+    @property
+    def records(self) -> dict[str, Record]:
+        return {name: record for name in self.project.steps if (record := self.record(name))}
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage(self.records)
+
+    def forget(self, name: str) -> None:
+        """This step's record and outputs have just changed."""
+        self._records.pop(name, None)
+        vars(self).pop("lineage", None)
+        self.fingerprints.forget_files()
+
+    def forget_all(self) -> None:
+        self._records.clear()
+        self.forget("")
+
+    def is_held(self, step: Step) -> bool:
+        return step.settings.frozen and (self.project.records / f"{step.name}.json").exists()
 
     def reasons(self, step: Step) -> list[str]:
-        """Why the step must run. Empty if it is fresh."""
+        """Why the step must run. Empty if it is fresh, or frozen."""
+        return [] if self.is_held(step) and self.record(step.name) else self.changes(step)
+
+    def changes(self, step: Step) -> list[str]:
         record = self.record(step.name)
         if record is None:
-            return ["never built"]
-        reasons = [*self._changed_settings(step, record), *self._changed_files(step, record)]
-        if f"file:{step.script}" not in record.inputs:
-            reasons.append(f"{step.script} is new")
-        if record.untracked:
-            reasons.append(record.untracked)
-        if not reasons and self._project.failure_mark(step.name).exists():
+            is_there = (self.project.records / f"{step.name}.json").exists()
+            return ["its record is damaged" if is_there else "never built"]
+        reasons = [
+            *self.changed_inputs(step, record).values(),
+            *self.changed_outputs(step.name, record).values(),
+        ]
+        if not reasons and self.project.failure_mark(step.name).exists():
             reasons.append("its last run failed")
-        return reasons
+        return list(dict.fromkeys(reasons))
 
-    def _changed_settings(self, step: Step, record: Record) -> Iterator[str]:
-        now = settings_fingerprints(self._project, step)
-        for key in record.settings | now:
-            if record.settings.get(key) != now.get(key):
-                yield f"`{key}` changed in config.yaml"
+    def changed_inputs(self, step: Step, record: Record) -> dict[str, str]:
+        """How each differs from what this record says, in words."""
+        now = settings_fingerprints(self.project, step)
+        changed = {
+            f"settings:{key}": f"`{key}` changed in config.yaml"
+            for key in record.settings | now
+            if record.settings.get(key) != now.get(key)
+        }
+        changed |= self._unverified(step, record.sources)
+        if not any(f"{kind}:{step.script}" in record.inputs for kind in ("code", "file")):
+            changed["script:"] = f"{step.script} is new"
+        if record.untracked:
+            changed["untracked:"] = record.untracked
+        if record.is_merged:
+            changed["checksum:"] = "its record was merged from two runs"
+        return changed | (
+            dict(self._unverified(step, record.machine))
+            if self.machine(step, record) is None
+            else {}
+        )
 
-    def _changed_files(self, step: Step, record: Record) -> Iterator[str]:
-        for key, before in record.inputs.items():
-            if (now := self._fingerprint(step, key)) != before:
-                yield _describe(key, before, now)
-        for name, asset in record.assets.items():
-            if (now := self._fingerprints[f"file:{self._assets}/{name}"]) != asset.sha256:
-                yield f"assets/{name} {'is missing' if now == ABSENT else 'was altered'}"
+    def machine(self, step: Step, record: Record) -> Inputs | None:
+        """Of the machines that gave this record's results, the one that is like this one."""
+        machines = (record.machine, *record.other_machines)
+        return next((one for one in machines if not any(self._unverified(step, one))), None)
 
-    def _fingerprint(self, step: Step, key: str) -> str:
+    def changed_outputs(self, name: str, record: Record) -> dict[str, str]:
+        """By path, without what git ignores and what other steps write too."""
+        files = {path: mark for path, mark in record.written.items() if mark != UNCOMMITTED}
+        changed = [
+            path
+            for path, mark in files.items()
+            if not self.fingerprints.verifies(f"file:{path}", mark)
+            and not (record.is_migrated or self.lineage.is_shared(name, path))
+        ]
+        if changed:  # `.gitignore` may be newer than the record
+            changed = sorted({*changed} - self.fingerprints.git.uncommitted(changed))
+        changed += (
+            f"assets/{file}"
+            for file, asset in record.assets.items()
+            if not self.fingerprints.verifies(f"file:assets/{file}", asset.sha256)
+        )
+        return {path: f"{path} {self.fate_of(path)}" for path in changed}
+
+    def fate_of(self, output: str) -> str:
+        if is_lfs_pointer(self.project.root / output):
+            return LFS_ADVICE
+        return "was altered" if os.path.lexists(self.project.root / output) else "is missing"
+
+    def lacks_arrays(self, name: str) -> bool:
+        record = self.record(name) or Record()
+        for path, digest in array_files(self.project, name, record).items():
+            return self.fingerprints[f"file:{path}"] != digest
+        return bool(record.arrays)
+
+    def lacks_files(self, name: str) -> bool:
+        """Whether any file that the step wrote is gone, or is not from the recorded run."""
+        record = self.record(name) or Record()
+        for path, mark in record.written.items():
+            key = f"file:{path}"
+            is_good = mark == UNCOMMITTED or self.fingerprints.verifies(key, mark)
+            is_good = is_good or (record.is_migrated and self.fingerprints[key] != ABSENT)
+            if not is_good and not self.lineage.is_shared(name, path):
+                return True
+        return self.uncommitted_digest(name, record.written) != record.uncommitted
+
+    def uncommitted_digest(self, name: str, written: dict[str, str]) -> str | None:
+        paths = [path for path, mark in written.items() if mark == UNCOMMITTED]
+        keys = [f"file:{path}" for path in paths if not self.lineage.is_shared(name, path)]
+        return private_digest(self.fingerprints, name, keys) if keys else None
+
+    def lacks_own_results(self, name: str) -> bool:
+        """For whoever asks for the step by name: only what is missing counts."""
+        written = (self.record(name) or Record()).written
+        states = (self.fingerprints[f"exists:{path}"] for path in written)
+        return self.lacks_arrays(name) or ABSENT in states
+
+    def lacks_committed_arrays(self, name: str) -> bool:
+        """Whether the step is to commit its arrays, has not yet, and does not have them here."""
+        record, settings = self.record(name) or Record(), self.project.steps[name].settings
+        is_due = settings.commit_arrays and committed_arrays(name) not in record.written
+        return is_due and not settings.frozen and self.lacks_arrays(name)
+
+    def fingerprint(self, step: Step, key: str) -> str:
         match key.split(":", 1):
             case ["random", _]:
-                return digest_of(vars(start_of(self._project, step)))
+                return digest_of(vars(start_of(self.project, step)))
             case ["colors", theme]:
-                return digest_of(self._project.config.themes[theme])
+                return digest_of(self.project.config.themes[theme])
             case ["result", name]:
                 return result_fingerprint(record) if (record := self.record(name)) else ABSENT
-        return self._fingerprints[key]
+            case ["outputs", name]:
+                is_step = name in self.project.steps
+                return (is_step and (self.record(name) or Record()).uncommitted) or ABSENT
+        return self.fingerprints[key]
+
+    def _unverified(self, step: Step, inputs: Inputs) -> Iterator[tuple[str, str]]:
+        for key, before in inputs.items():
+            if before in (PRIVATE, MADE):
+                continue
+            if key.startswith("private:"):
+                keys = [
+                    k for k, mark in inputs.items() if mark == PRIVATE and private_group(k) == key
+                ]
+                yield from self._unverified_private(step, keys, before)
+            elif (now := self.fingerprint(step, key)) != before and not self._is_excused(
+                key, before, now
+            ):
+                yield key, self._describe(key, before, now)
+
+    def _is_excused(self, key: str, before: str, now: str) -> bool:
+        kind, _, subject = key.partition(":")
+        if kind in ("random", "colors", "result", "outputs"):
+            return False
+        if self.fingerprints.verifies(key, before) or (kind, now) == ("cache", ABSENT):
+            return True
+        if now != ABSENT:
+            return False
+        # A clone lacks the outputs that git ignores, and the folders that hold nothing else.
+        outputs = self.lineage.outputs_in(key) or self.lineage.outputs_below(subject)
+        marks = {path: (self.record(step) or Record()).written.get(path) for step, path in outputs}
+        if kind in CONTENT_KINDS:
+            return before in marks.values() and bool(self.fingerprints.git.uncommitted([subject]))
+        return UNCOMMITTED in marks.values()
+
+    def _unverified_private(
+        self, step: Step, keys: list[str], before: str
+    ) -> Iterator[tuple[str, str]]:
+        gone = [key for key in keys if self.fingerprints[key] == ABSENT]
+        if gone == keys and all(key.startswith("cache:") for key in keys):
+            return
+        sides = (self.fingerprints, self.fingerprints.committed)
+        if gone or all(private_digest(side, step.name, keys) != before for side in sides):
+            # The digest cannot tell which has changed, so the message goes by their times.
+            since = _changed_at(self.project.records / f"{step.name}.json")
+            paths = {key: self.fingerprints.paths(key.partition(":")[2]) for key in keys}
+            newer = [key for key in keys if any(_changed_at(path) >= since for path in paths[key])]
+            for key in gone or newer or keys:
+                yield key, self._describe(key, PRIVATE, self.fingerprints[key])
+
+    def _describe(self, key: str, before: str, now: str) -> str:
+        kind, _, subject = key.partition(":")
+        if key.startswith(LIBRARY_KINDS):
+            was, is_now = version_in(before), version_in(now)
+            is_rebuilt = was == is_now or (kind == "package" and now != ABSENT)
+            return (
+                f"the installed files of {subject} changed"
+                if is_rebuilt
+                else f"{subject} was {was} and is now {is_now}"
+            )
+        if kind in CONTENT_KINDS and (paths := self.fingerprints.paths(subject)):
+            subject = os.path.relpath(paths[0], self.project.root).replace(os.sep, "/")
+            if is_lfs_pointer(paths[0]):
+                return f"{subject} {LFS_ADVICE}"
+        special = {
+            "random": "the seed changed",
+            "colors": f"`themes.{subject}` changed in config.yaml",
+            "result": f"the results of {subject} changed",
+            "outputs": f"the files of {subject} changed",
+            "env": f"the variable {subject} changed",
+            "variables": f"a variable with {' or '.join(subject.split(','))} in its name changed",
+            "pythonpath": "PYTHONPATH changed",
+            "font": f"the font {subject} {'was installed' if before == ABSENT else 'changed'}",
+            "folder": f"the listing of {subject} changed",
+            "glob": f"the matches of {subject} changed",
+            "times": f"the time of {subject} changed",
+        }
+        change = "appeared" if before == ABSENT else "is gone" if now == ABSENT else "changed"
+        return special.get(kind, f"{subject} {change}")
 
 
-def _describe(key: str, before: str, now: str) -> str:
-    kind, _, subject = key.partition(":")
-    special = {
-        "library": f"{subject} was {before} and is now {now}",
-        "random": "the seed changed",
-        "colors": f"`themes.{subject}` changed in config.yaml",
-        "result": f"the results of {subject} changed",
-        "env": f"the variable {subject} changed",
-        "pythonpath": "PYTHONPATH changed",
-        "folder": f"the listing of {subject} changed",
-        "glob": f"the matches of {subject} changed",
-    }
-    change = "appeared" if before == ABSENT else "is gone" if now == ABSENT else "changed"
-    return special.get(kind, f"{subject} {change}")
+def _changed_at(path: os.PathLike[str]) -> int:
+    return os.lstat(path).st_ctime_ns if os.path.lexists(path) else 0

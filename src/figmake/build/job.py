@@ -1,39 +1,54 @@
 """Bring one step up to date. Snakemake's jobs run `python -m figmake.build.job ID`."""
 
+import os
 import shutil
 import sys
 import time
 from dataclasses import replace
 from pathlib import Path
 
-from figmake.build.assets import Assets
-from figmake.build.freshness import Freshness, settings_fingerprints
-from figmake.build.last_good import LastGood
+from figmake.build.delivery import Delivery
+from figmake.build.freshness import Freshness
+from figmake.build.last_good import LastGood, back_up
 from figmake.build.locking import locked
+from figmake.build.recording import record_of, refuse_lfs_pointers
+from figmake.build.restoring import restore_step
+from figmake.build.sealing import seal
 from figmake.build.session import Outcome, Session, job_id
+from figmake.build.settling import put_back_files
 from figmake.build.themes import Run, run_themes
 from figmake.errors import FigmakeError
-from figmake.project.files import move_atomically
-from figmake.project.layout import Project, Step
+from figmake.project.concealing import canonical
+from figmake.project.files import LFS_ADVICE, is_lfs_pointer
+from figmake.project.layout import Project, Step, original_root
 from figmake.project.records import Record, read_record
+from figmake.project.stored_arrays import committed_arrays
 from figmake.run.claims import claiming, conflicts_of, wait_for
-from figmake.trace.fingerprints import Fingerprints
-from figmake.trace.trace import EDITED
+from figmake.trace.marks import EDITED
 
 _MOST_ATTEMPTS = 5
+_SEARCHED_BYTES = 64 << 20
 
 
 def run_job(session: Session, name: str, warm: bool = False) -> Outcome:
     """A failing script is an outcome like any other, so that the other steps still build."""
-    project, step = session.project, session.project.steps[name]
-    upstream = filter(None, map(session.outcome, step.settings.needs))
-    if broken := [outcome.name for outcome in upstream if not outcome.ok]:
+    project, step, plan = session.project, session.project.steps[name], session.plan
+    if broken := _broken_needs(session, step):
         return Outcome(name, "skipped", error=f"It needs {', '.join(broken)}, which did not build.")
     # An earlier script may have cleared `assets/`.
     _restore(project, [need for need in step.settings.needs if not read_record(project, need)])
-    changes = Freshness(project).reasons(step)
-    if not changes and name not in session.plan.demanded:
+    freshness = Freshness(project)
+    changes = freshness.reasons(step)
+    if not changes and name not in plan.demanded:
         return Outcome(name, "fresh")
+    reasons = changes or [plan.demanded[name]]
+    try:
+        if restored := restore_step(freshness, plan, name, reasons):
+            return restored
+        if freshness.is_held(step) and name not in plan.forced:
+            raise FigmakeError(_why_frozen_fails(project, name))
+    except (FigmakeError, OSError) as error:
+        return Outcome(name, "failed", reasons, error=str(error))
 
     started = time.monotonic()
     mark = project.failure_mark(name)
@@ -43,23 +58,43 @@ def run_job(session: Session, name: str, warm: bool = False) -> Outcome:
         mark.touch()
     for _ in range(_MOST_ATTEMPTS):
         with claiming(session.claims, job_id(name)) as holder:
-            outcome = _attempt(session, step, holder, warm)
+            outcome = _attempt(session, freshness, step, holder, warm)
         # It may have failed only because another step was using the same files.
         if outcome.ok or not (conflicts := conflicts_of(holder)):
             break
         wait_for(conflicts)
+        freshness = Freshness(project)
     if outcome.ok:
         mark.unlink(missing_ok=True)
-    reasons = changes or [session.plan.demanded[name]]
     return replace(outcome, reasons=reasons, seconds=time.monotonic() - started)
 
 
-def _attempt(session: Session, step: Step, holder: Path, warm: bool) -> Outcome:
+def _broken_needs(session: Session, step: Step) -> list[str]:
+    broken = [need for need in session.plan.needs[step.name] if session.is_broken(need)]
+    if broken and (record := read_record(session.project, step.name)):
+        changed = Freshness(session.project).changed_inputs(step, record)
+        if any(key.startswith("code:") for key in changed):  # it may no longer read their files
+            return [need for need in broken if need in step.settings.needs]
+    return broken
+
+
+def _why_frozen_fails(project: Project, name: str) -> str:
+    if is_lfs_pointer(project.root / committed_arrays(name)):
+        return f"{committed_arrays(name)} {LFS_ADVICE}."
+    return (
+        "It is frozen, and its results are not here. Where they are, set `commit_arrays: true` "
+        f"or a shared `cache:`, and build. Or run it here: figmake build --force {name}"
+    )
+
+
+def _attempt(
+    session: Session, freshness: Freshness, step: Step, holder: Path, warm: bool
+) -> Outcome:
     folder = session.work / job_id(step.name)
     shutil.rmtree(folder, ignore_errors=True)  # a cluster may have killed an earlier attempt
     is_parallel = len(session.plan.pending) > 1
     try:
-        outcome = _run(session.project, step, folder, holder if is_parallel else None, warm)
+        outcome = _run(freshness, step, folder, holder if is_parallel else None, warm)
     except (FigmakeError, OSError) as error:
         outcome = Outcome(step.name, "failed", error=str(error))
     shutil.rmtree(folder, ignore_errors=True)
@@ -74,26 +109,84 @@ def _restore(project: Project, names: list[str]) -> None:
             LastGood(project).restore_step(name)
 
 
-def _run(project: Project, step: Step, folder: Path, holder: Path | None, warm: bool) -> Outcome:
+def _run(
+    freshness: Freshness, step: Step, folder: Path, holder: Path | None, warm: bool
+) -> Outcome:
+    project, old = freshness.project, freshness.record(step.name) or Record()
+    delivery = Delivery(freshness, step, folder)
+    notes = _back_up_altered(freshness, step.name, old)
     runs = run_themes(project, step, folder, holder, warm)
-    if report := next((run.report for run in runs if run.report.error), None):
-        error = f"{report.error}{_moved_picture_hint(project, step, str(report.error))}"
-        return Outcome(step.name, "failed", [], report.output, error, inputs=list(report.inputs))
+    freshness.forget_all()
+    for run in runs:
+        refuse_lfs_pointers(freshness.fingerprints, run.findings.inputs)
+        if error := run.report.error:
+            error += _moved_picture_hint(project, step, error)
+            return Outcome(
+                step.name,
+                "failed",
+                [],
+                run.report.output,
+                error,
+                notes,
+                inputs=list(run.findings.inputs),
+            )
 
-    main, assets = runs[0], Assets(project)
-    if main.report.arrays:
-        move_atomically(main.workspace.arrays, project.arrays_path(main.report.arrays))
+    main, before = runs[0], delivery.before
     drafts = {name: draft for run in runs for name, draft in run.drafts.items()}
     overwritten = [name for name in drafts if project.assets / name in main.collection.written]
+    _keep_in_place(project, main, old)
     with main.collection.moving():
-        assets.publish(step.name, _record(project, step, runs), drafts, overwritten)
-    notes = [note for run in runs for note in (*run.report.notes, *run.collection.notes)]
+        freshness.fingerprints.forget_files()
+        record = record_of(freshness, step, runs, before)
+        if before and before.has_same_inputs(record.inputs) and not record.untracked:
+            put_back_files(freshness, before, record.written)
+        is_portable = not project.is_trial or not _names_the_copy(project, record)
+        record = seal(freshness, step, record)
+        arrays = main.workspace.arrays if record.arrays else None
+        delivery.publish(record, drafts, arrays, overwritten, is_portable=is_portable)
+    notes += [note for run in runs for note in (*run.report.notes, *run.collection.notes)]
+    notes += [
+        f"{key.partition(':')[2]} was edited while this ran, so the next build runs it again."
+        for key, mark in record.inputs.items()
+        if mark == EDITED and key.startswith(("file:", "code:"))
+    ]
     return Outcome(
         step.name,
         "built",
         output=main.report.output,
-        notes=[*dict.fromkeys(notes), *assets.notes],
+        notes=[*dict.fromkeys(notes), *delivery.notes],
         generator_state=main.report.generator_state,
+    )
+
+
+def _back_up_altered(freshness: Freshness, name: str, record: Record) -> list[str]:
+    """Someone has edited these outputs, and it is figmake that has the script write over them."""
+    project, notes = freshness.project, []
+    for path in freshness.changed_outputs(name, record).keys() & record.written.keys():
+        file = project.root / path
+        if file.is_file() and f"cache:{path}" not in record.inputs and not project.is_trial:
+            place = back_up(project, file, path, shutil.copy2)
+            notes.append(f"{path} was not as {name} wrote it; its backup is {place}")
+    return notes
+
+
+def _keep_in_place(project: Project, run: Run, old: Record) -> None:
+    """A figure that stood where the script saves it belongs there, even if it was lost."""
+    stood = set(map(canonical, old.written))
+    run.collection.new_figures = [
+        figure
+        for figure in run.collection.new_figures
+        if canonical(Path(os.path.relpath(figure, project.root)).as_posix()) not in stood
+    ]
+
+
+def _names_the_copy(project: Project, record: Record) -> bool:
+    """Whether a trial's results hold the path of its scratch copy, and so are right only there."""
+    mark = os.path.join(original_root(project.root).name, ".figmake", "scratch")
+    files = [file for path in record.written if (file := project.root / path).is_file()]
+    return mark in repr([record.values, record.tables]) or any(
+        file.stat().st_size > _SEARCHED_BYTES or os.fsencode(mark) in file.read_bytes()
+        for file in files
     )
 
 
@@ -104,33 +197,6 @@ def _moved_picture_hint(project: Project, step: Step, error: str) -> str:
             if name in cause and f"assets/{name}" not in cause:
                 return f"\nA figure that '{need}' saves is moved to assets/{name}. Read it there."
     return ""
-
-
-def _record(project: Project, step: Step, runs: list[Run]) -> Record:
-    """One record for the runs in all themes. Values come from the first."""
-    reports = [run.report for run in runs]
-    assets = {name: asset for run in runs for name, asset in run.assets.items()}
-    inputs: dict[str, str] = {}
-    for report in reports:
-        for key, fingerprint in report.inputs.items():
-            if inputs.setdefault(key, fingerprint) != fingerprint:
-                inputs[key] = EDITED
-    now = Fingerprints(project.root)
-    inputs |= {key: now[key] for report in reports for key in report.own_inputs}
-    if any(name.endswith(".mp4") for name in assets):  # the encoders are processes of their own
-        inputs["library:av"] = now["library:av"]
-    untracked = next(filter(None, (report.untracked for report in reports)), None)
-    main = reports[0]
-    return Record(
-        settings=settings_fingerprints(project, step),
-        inputs=dict(sorted(inputs.items())),
-        untracked=untracked and f"it {untracked}, so it always runs until it declares `inputs:`",
-        arrays=main.arrays,
-        written=main.written,
-        assets=dict(sorted(assets.items())),
-        values=main.values,
-        tables=main.tables,
-    )
 
 
 def run_for_snakemake(session: Session, identifier: str, warm: bool = False) -> None:

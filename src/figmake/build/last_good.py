@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -90,12 +90,14 @@ class LastGood:
         ]
 
 
-def back_up(project: Project, path: Path, name: str) -> str:
+def back_up(
+    project: Project, path: Path, name: str, move: Callable[[Path, Path], object] = shutil.move
+) -> str:
     """Move a file to `.figmake/backup/`, and say where."""
     moment = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}"
     backup = project.cache_folder("backup") / moment / name
     backup.parent.mkdir(parents=True)
-    shutil.move(path, backup)
+    move(path, backup)
     return backup.relative_to(project.root).as_posix()
 
 

@@ -2,25 +2,39 @@
 
 import os
 import unicodedata
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 
 from figmake.build.freshness import Freshness
 from figmake.errors import FigmakeError, did_you_mean
 from figmake.project.layout import Project
 from figmake.project.records import read_records
 
+Needs = Mapping[str, tuple[str, ...]]  # by step, each after those that it needs
+
 
 @dataclass(frozen=True)
 class Plan:
     selected: list[str]  # each after those that it needs
+    needs: Needs  # those under `needs:`, and those whose files it read when it last ran
     stale: dict[str, list[str]]  # the steps that run for certain, with the reasons
     doubtful: dict[str, list[str]]  # those that run only if something before them comes out anew
     demanded: dict[str, str]  # those that run even though their record verifies, with the reason
+    forced: frozenset[str]  # those of them that the cache may not stand in for
 
     @property
     def pending(self) -> list[str]:
         return [name for name in self.selected if name in self.stale or name in self.doubtful]
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What the earlier rounds of a build have shown."""
+
+    settled: Collection[str] = ()  # have had their turn, and run again only after one they need
+    failed: Collection[str] = ()  # those of them that get no other
+    needs: Needs = field(default_factory=dict)  # of steps that failed for want of another's file
 
 
 def stale_steps(project: Project) -> dict[str, list[str]]:
@@ -30,60 +44,100 @@ def stale_steps(project: Project) -> dict[str, list[str]]:
 
 
 def make_plan(
-    project: Project,
     freshness: Freshness,
     targets: Collection[str] = (),
     forced: Collection[str] = (),
+    *,
     own_rules: bool = False,
-    settled: Collection[str] = (),
+    earlier: Earlier | None = None,
 ) -> Plan:
-    """`settled` steps have had their turn, and run again only after one that they need."""
-    selected = with_needs(project, targets) if targets else list(project.steps)
-    demanded = {name: "forced" for name in selected if name in forced}
-    demanded |= {
-        name: "its results are not cached" for name in targets if freshness.lacks_results(name)
-    }
+    project, earlier = freshness.project, earlier or Earlier()
+    needs = needs_of(freshness, earlier.needs)
+    selected = with_needs(needs, targets) if targets else list(needs)
+    forced = frozenset(forced).intersection(selected)
+    named = [
+        name
+        for name in targets
+        if name not in earlier.settled and freshness.lacks_own_results(name)
+    ]
+    uncommitted = [name for name in selected if freshness.lacks_committed_arrays(name)]
+    demanded = dict.fromkeys([*named, *uncommitted], "its results are not cached")
+    demanded = {name: why for name, why in demanded.items() if name not in earlier.settled}
+    demanded |= dict.fromkeys(forced, "forced")
     reasons = {
-        name: freshness.reasons(project.steps[name]) for name in selected if name not in settled
+        name: freshness.reasons(project.steps[name])
+        for name in selected
+        if name not in earlier.settled
     }
+    open_steps = [name for name in selected if name not in earlier.failed]
     while True:
         stale = {
             name: reasons.get(name) or [demanded[name]]
-            for name in selected
+            for name in open_steps
             if reasons.get(name) or name in demanded
         }
-        doubtful = _doubtful(project, selected, stale, own_rules)
+        doubtful = _doubtful(project, {name: needs[name] for name in open_steps}, stale, own_rules)
         # Arrays that are computed again may come out differently, which casts doubt further on.
         uncached = {
             need: f"{name} needs its results, which are not cached"
             for name in [*stale, *doubtful]
-            for need in project.steps[name].settings.needs
-            if need not in demanded and freshness.lacks_results(need)
+            for need in needs[name]
+            if need not in demanded and _lacks_results(freshness, need, name, earlier)
         }
         if not uncached:
-            return Plan(selected, stale, doubtful, demanded)
+            return Plan(selected, needs, stale, doubtful, demanded, forced)
         demanded |= uncached
 
 
+def _lacks_results(freshness: Freshness, need: str, name: str, earlier: Earlier) -> bool:
+    """A clone need not compute the files that a step is not known to read."""
+    is_declared = need in freshness.project.steps[name].settings.needs
+    if is_declared and freshness.lacks_arrays(need):
+        return True
+    known = [*freshness.lineage.makers(name), *earlier.needs.get(name, ())]
+    may_read = need in known or not (
+        freshness.record(name) or freshness.project.steps[need].settings.frozen
+    )
+    return may_read and freshness.lacks_files(need)
+
+
 def _doubtful(
-    project: Project, selected: list[str], stale: Collection[str], own_rules: bool
+    project: Project, needs: Needs, stale: Collection[str], own_rules: bool
 ) -> dict[str, list[str]]:
     doubtful: dict[str, list[str]] = {}
-    for name in selected:
+    for name in needs:
         settings = project.steps[name].settings
-        causes = [need for need in settings.needs if need in stale or need in doubtful]
+        causes = [need for need in needs[name] if need in stale or need in doubtful]
         causes += (settings.inputs or ()) if own_rules else ()
-        if causes and name not in stale:
+        if causes and name not in stale and not settings.frozen:
             doubtful[name] = causes
     return doubtful
 
 
-def with_needs(project: Project, names: Iterable[str]) -> list[str]:
-    wanted = set(names)
-    for name in reversed(project.steps):
-        if name in wanted:
-            wanted.update(project.steps[name].settings.needs)
-    return [name for name in project.steps if name in wanted]
+def needs_of(freshness: Freshness, seen: Needs | None = None) -> Needs:
+    """Steps may read each other's files, so an order that would close a cycle is left out."""
+    steps = freshness.project.steps
+    needs = {name: step.settings.needs for name, step in steps.items()}
+    for name in steps:
+        for maker in [*freshness.lineage.makers(name), *(seen or {}).get(name, ())]:
+            if maker not in needs[name] and name not in _reached(needs, [maker]):
+                needs[name] += (maker,)
+    if all(needs[name] == step.settings.needs for name, step in steps.items()):
+        return needs
+    return {name: needs[name] for name in TopologicalSorter(needs).static_order()}
+
+
+def with_needs(needs: Needs, names: Iterable[str]) -> list[str]:
+    return list(filter(_reached(needs, names).__contains__, needs))
+
+
+def _reached(needs: Needs, names: Iterable[str]) -> set[str]:
+    waiting, reached = list(names), set()
+    while waiting:
+        if (name := waiting.pop()) not in reached:
+            reached.add(name)
+            waiting += needs[name]
+    return reached
 
 
 def step_of_target(project: Project, target: str) -> str | None:

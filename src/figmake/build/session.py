@@ -17,7 +17,7 @@ from figmake.project.files import move_atomically
 from figmake.project.layout import Project
 
 STAMPS = ".figmake/stamps"
-Status = Literal["built", "fresh", "failed", "skipped"]
+Status = Literal["built", "restored", "fresh", "failed", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Outcome:
 
     @property
     def ok(self) -> bool:
-        return self.status in ("built", "fresh")
+        return self.status in ("built", "restored", "fresh")
 
 
 def job_id(name: str) -> str:
@@ -50,6 +50,7 @@ class Session:
     project: Project
     plan: Plan
     own_rules: bool
+    failed: frozenset[str] = frozenset()  # in earlier rounds of this build
 
     @classmethod
     def planned(
@@ -57,7 +58,7 @@ class Session:
     ) -> Self:
         """A build of these steps, or of all if none is named."""
         own_rules = snakefile_with_own_rules(project) is not None
-        return cls(project, make_plan(project, freshness, names, forced, own_rules), own_rules)
+        return cls(project, make_plan(freshness, names, forced, own_rules=own_rules), own_rules)
 
     @classmethod
     def load(cls, root: Path) -> Self:
@@ -96,6 +97,9 @@ class Session:
     def outcome(self, name: str) -> Outcome | None:
         path = self.outcomes / job_id(name)
         return pickle.loads(path.read_bytes()) if path.exists() else None
+
+    def is_broken(self, name: str) -> bool:
+        return name in self.failed or not (self.outcome(name) or Outcome(name, "fresh")).ok
 
     def announce(self, outcome: Outcome) -> None:
         draft = self.outcomes.with_name(f"{job_id(outcome.name)}.draft")

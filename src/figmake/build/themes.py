@@ -1,5 +1,7 @@
 """Run a step once for each of its themes, so that the disk ends as the first theme leaves it."""
 
+import glob
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -13,12 +15,15 @@ from figmake.errors import FigmakeError
 from figmake.project.config import THEMES
 from figmake.project.layout import Project, Step
 from figmake.project.manifest import Asset
-from figmake.run.claims import is_shared_log
+from figmake.project.records import Record, read_record
+from figmake.run.claims import is_claimed_by_another, is_shared_log
 from figmake.run.guesses import Guesses
 from figmake.run.rollback import Rollback
 from figmake.run.runner import Runner
 from figmake.run.scratch import scratch_copy
 from figmake.run.task import Report, Task, Workspace
+from figmake.trace.census import Census
+from figmake.trace.tally import Findings, Hints, Tally
 
 
 @dataclass
@@ -27,6 +32,7 @@ class Run:
 
     workspace: Workspace
     report: Report
+    findings: Findings
     collection: Collection
     assets: dict[str, Asset]
     drafts: dict[str, Path]
@@ -45,10 +51,10 @@ def run_themes(
         for theme in themes[1:]:
             other = Workspace(folder / theme)
             with _leaving_no_trace(project, task, theme, other) as traceless:
-                runs.append(_run(Runner(other, traceless, warm=warm), other, traceless))
+                runs.append(_run(project, Runner(other, traceless, warm=warm), other, traceless))
                 with runs[-1].collection.moving():
                     pass  # its drafts are published with the light run's
-        return [_run(runner, workspace, task), *runs]
+        return [_run(project, runner, workspace, task), *runs]
 
 
 @contextmanager
@@ -65,19 +71,48 @@ def _leaving_no_trace(project: Project, like: Task, theme: str, at: Workspace) -
         yield replace(task, claims=like.claims, rolls_back=not in_copy)
 
 
-def _run(runner: Runner, workspace: Workspace, task: Task) -> Run:
+def _run(project: Project, runner: Runner, workspace: Workspace, task: Task) -> Run:
+    census = Census(task.root, workspace.folder / "began")
     report, collection, options = runner.run(), Collection(workspace.capture), task.capture
+    declared = []
     try:
-        if task.draws and not report.error:
-            collection = collect(options, workspace.capture, Journal.read(workspace.capture))
-        elif options.outputs and not report.error:
-            declared = declared_outputs(options, Journal.read(workspace.capture))
-            inside = (Path(path) for path in declared if Path(path).is_relative_to(task.root))
-            files = (path.relative_to(task.root).as_posix() for path in inside)
-            report.written = sorted({*report.written, *files})
+        if (task.draws or options.outputs) and not report.error:
+            journal = Journal.read(workspace.capture)
+            declared = declared_outputs(options, journal)
+            collection = collect(options, workspace.capture, journal) if task.draws else collection
     except FigmakeError as error:
         report.error = str(error)
+    hints = _hints(project, task, census, declared)
+    findings = Tally(task.root, workspace.trace, hints).findings(has_failed=bool(report.error))
     names = {path: path.relative_to(str(options.folder)).as_posix() for path in collection.assets}
     assets = {names[path]: asset for path, asset in collection.assets.items()}
     drafts = {names[path]: draft for path, draft in collection.drafts.items()}
-    return Run(workspace, report, collection, assets, drafts)
+    return Run(workspace, report, findings, collection, assets, drafts)
+
+
+def _hints(project: Project, task: Task, census: Census, declared: list[str]) -> Hints:
+    settings, config = task.step.settings, project.config
+    before = read_record(project, task.step.name) or Record()
+    articles = (glob.glob(one.path, root_dir=task.root, recursive=True) for one in config.articles)
+    generated = [
+        *(f"assets/{name}" for name in ["manifest.json", *before.assets]),
+        *config.exports.values(),
+        *(path for paths in articles for path in paths),
+    ]
+    return Hints(
+        script=str(task.root / task.step.script),
+        texts=[*settings.args, *_texts_in(settings.params)],
+        packages=["matplotlib"] * task.draws,
+        outputs=declared,
+        generated={os.path.normpath(task.root / path) for path in generated},
+        before=before,
+        census=census,
+        is_anothers=partial(is_claimed_by_another, task.claims) if task.claims else lambda _: False,
+    )
+
+
+def _texts_in(params: object) -> list[str]:
+    if isinstance(params, dict | list):
+        parts = [*params, *params.values()] if isinstance(params, dict) else params
+        return [text for part in parts for text in _texts_in(part)]
+    return [params] if isinstance(params, str) else []

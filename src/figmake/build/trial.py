@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,11 @@ from typing import Any
 from figmake.build.building import BuildResult, build
 from figmake.build.freshness import Freshness
 from figmake.build.locking import only_build
-from figmake.build.session import Outcome, Session
+from figmake.build.session import Outcome, Session, job_id
 from figmake.project.environment import python_path
+from figmake.project.files import copy_atomically
 from figmake.project.layout import Project, in_copy
-from figmake.project.records import manifest_of, read_records
+from figmake.project.records import UNCOMMITTED, manifest_of, read_records
 
 
 @contextmanager
@@ -23,7 +24,9 @@ def trial_build(
     """The project with the trial's assets, or as it is if it has nothing to do, and the result."""
     with ExitStack() as cleanup:
         with only_build(project):
-            forced = project.steps if force else ()
+            forced = [
+                name for name, step in project.steps.items() if force and not step.settings.frozen
+            ]
             session = Session.planned(project, Freshness(project), (), forced)
             if session.plan.pending or session.own_rules:
                 from tempfile import TemporaryDirectory
@@ -32,12 +35,27 @@ def trial_build(
                     TemporaryDirectory(dir=project.cache_folder("scratch"))
                 )
                 assets = Path(kept, "assets")
-                result = _build_copy(project, assets, force=force, **options)
+                result = _build_copy(project, assets, force=forced, **options)
                 project = replace(project, assets=assets)
             else:
                 outcomes = {name: Outcome(name, "fresh") for name in project.steps}
                 result = BuildResult(outcomes, manifest_of(read_records(project)), [], True)
         yield project, result
+
+
+def written_copy(assets: Path, step: str, path: str) -> Path:
+    """Where a trial with these assets keeps another file that a step wrote."""
+    return assets.with_name("written") / job_id(step) / path
+
+
+def _keep_written(copy: Project, assets: Path, result: BuildResult) -> None:
+    freshness = Freshness(copy)
+    for name, record in freshness.records.items():
+        if result.outcomes[name].status in ("built", "restored"):
+            for path, mark in record.written.items():
+                if mark != UNCOMMITTED and not freshness.lineage.is_shared(name, path):
+                    with suppress(FileNotFoundError):
+                        copy_atomically(copy.root / path, written_copy(assets, name, path))
 
 
 def _build_copy(project: Project, assets: Path, **options: Any) -> BuildResult:
@@ -49,6 +67,7 @@ def _build_copy(project: Project, assets: Path, **options: Any) -> BuildResult:
         patches.set_variable("PYTHONPATH", os.pathsep.join(folders))
         patches.set_variable("GIT_OPTIONAL_LOCKS", "0")
         result = build(copy, **options)
+        _keep_written(copy, assets, result)
         copy.assets.rename(assets)
     top = str(copy.root).removesuffix(str(project.root))
     outcomes = {

@@ -17,12 +17,15 @@ from figmake.user_code import NOT_THE_USERS, is_unobserved, unobserved
 # "connect": it is opened as a database, which is no write until a statement makes one.
 Access = Literal["read", "write", "append", "remove", "mkdir", "mention", "connect"]
 ACCESS = "figmake.access"  # an audit event for an access and a path that Python does not see
+_DEVICE = re.compile(r"/proc/|/dev/(?!shm/)")
 
 
 class FileEvent(NamedTuple):
     access: Access
     path: str  # absolute
     source: str | None = None  # of a rename
+    spelling: str = ""  # of the path, by the script
+    reads: bool = False  # whether what the file holds can be read, also if it is written
 
 
 def watch_files(
@@ -30,16 +33,23 @@ def watch_files(
 ) -> None:
     """Call the listeners before each access, unless its path starts with an `ignored` prefix."""
 
-    def tell(access: Access, path: Any, folder_descriptor: Any = None, source: Any = None) -> None:
+    def tell(
+        access: Access,
+        path: Any,
+        folder_descriptor: Any = None,
+        source: Any = None,
+        reads: bool = False,
+    ) -> None:
         if is_unobserved() or isinstance(path, int | None) or folder_descriptor not in (None, -1):
             return
         text = os.fsdecode(path)
         if text.startswith(NOT_THE_USERS) or "\0" in text:
             return
         with unobserved(), suppress(FileNotFoundError):  # the working folder may be gone
-            event = FileEvent(access, absolute(text), source and absolute(os.fsdecode(source)))
+            source = source and absolute(os.fsdecode(source))
+            event = FileEvent(access, absolute(text), source, text, reads)
             is_draft = os.path.basename(text).startswith(DRAFT_PREFIX)
-            if not is_draft and not event.path.startswith(("/dev/", "/proc/", *ignored)):
+            if not (is_draft or _DEVICE.match(event.path) or event.path.startswith((*ignored,))):
                 for listener in listeners:
                     listener(event)
 
@@ -49,7 +59,8 @@ def watch_files(
             with unobserved():  # a temporary file with no name is made by opening its folder
                 if os.path.isdir(path):
                     return
-        tell("append" if flags & os.O_APPEND else "write" if writes else "read", path)
+        reads = not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL)
+        tell("append" if flags & os.O_APPEND else "write" if writes else "read", path, reads=reads)
 
     def renames(source: Any, target: Any, source_folder: Any, target_folder: Any) -> None:
         tell("remove", source, source_folder)

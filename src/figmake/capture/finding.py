@@ -12,7 +12,7 @@ from figmake.capture.options import CaptureOptions, is_picture_name
 from figmake.capture.pictures import Picture, Variant
 from figmake.errors import FigmakeError
 from figmake.project.facts import read_facts
-from figmake.project.files import sha256_of, signature_of
+from figmake.project.files import is_tools_folder, sha256_of, signature_of
 
 _FOLDERS_SEARCHED = 2000
 _FILES_NAMED = 8
@@ -102,7 +102,7 @@ def why_no_picture(options: CaptureOptions, journal: Journal) -> str:
 def _files_changed_since(root: Path, since_ns: int) -> list[str]:
     changed = []
     for folder, inner, names in islice(os.walk(root), _FOLDERS_SEARCHED):
-        is_environment = "pyvenv.cfg" in names
+        is_environment = is_tools_folder(folder, [*inner, *names])
         inner[:] = [name for name in inner if name[0] not in "._" and not is_environment]
         for path in (Path(folder, name) for name in names):
             with suppress(OSError):

@@ -10,7 +10,10 @@ from typing import Any
 
 from figmake.capture.pictures import Picture
 from figmake.project.files import signature_of
+from figmake.project.manifest import NO_GLYPH
 from figmake.user_code import unobserved
+
+_GLYPHS_NAMED = 12
 
 
 def append_entry(folder: Path, *entry: Any) -> None:
@@ -49,8 +52,13 @@ class Journal:
     @classmethod
     def read(cls, folder: Path) -> "Journal":
         journal, mentioned, stood = cls(), set(), set()
+        glyphs: dict[str, bool] = {}  # missing since the last picture; whether an SVG would have it
         for entry in read_entries(folder):
+            if entry[0] in ("saved", "shown") and glyphs:
+                _note_missing(entry[1], glyphs)
             match entry:
+                case ("glyph", character, is_left_to_the_browser):
+                    glyphs[character] = is_left_to_the_browser
                 case ("file", event, signature):
                     journal.before.setdefault(event.path, signature)
                     if event.access == "mention":
@@ -90,3 +98,13 @@ class Journal:
         # A source that was never heard of is one of figmake's drafts.
         elif source in self.written or source in mentioned or source not in self.before:
             self._wrote(target)
+
+
+def _note_missing(picture: Picture, glyphs: dict[str, bool]) -> None:
+    is_svg = all(variant.format == "svg" for variant in picture.files)
+    missing = sorted(character for character, in_svg in glyphs.items() if not (in_svg and is_svg))
+    if missing:
+        names = [c if c.isprintable() else f"U+{ord(c):04X}" for c in missing[:_GLYPHS_NAMED]]
+        more = " …" * (len(missing) > _GLYPHS_NAMED)
+        picture.problems = [*picture.problems, f"{NO_GLYPH} {' '.join(names)}{more}"]
+    glyphs.clear()

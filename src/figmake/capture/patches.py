@@ -15,6 +15,7 @@ from matplotlib.backends.registry import backend_registry
 
 from figmake.capture import backend, waiting
 from figmake.capture.context import CaptureContext
+from figmake.capture.fonts import missing_glyph_listeners
 from figmake.capture.journal import Journal
 from figmake.capture.movies import Movies
 from figmake.capture.options import is_picture_name
@@ -48,6 +49,7 @@ class FigureCapture:
             "matplotlib.animation:AbstractMovieWriter.__getattribute__": movies.writer_method,
             "matplotlib.animation:MovieWriterRegistry.__getitem__": _find_writer,
             "matplotlib._api:warn_external": _warn_at_the_scripts_line,
+            **missing_glyph_listeners(self._lacks_glyph),
             "time:sleep": partial(waiting.sleep, screen),
             "builtins:input": partial(waiting.ask, screen),
         }
@@ -90,6 +92,10 @@ class FigureCapture:
     def abort(self) -> None:
         self._movies.abort()
         self._screen.abort()
+
+    def _lacks_glyph(self, character: str) -> None:
+        is_left_to_the_browser = matplotlib.rcParams["svg.fonttype"] == "none"
+        self._context.log("glyph", character, is_left_to_the_browser)
 
     def _leave_interactive_mode(self, stock: Stock) -> object:
         if plt.isinteractive():

@@ -2,20 +2,32 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from textwrap import indent
 
-from figmake.build.building import BuildResult, build
+from figmake.build.advice import advise
+from figmake.build.building import BuildResult, build, forced_steps
 from figmake.build.freshness import Freshness
 from figmake.build.plan import Plan, resolve_targets
+from figmake.build.restoring import restorable_steps
 from figmake.build.session import Outcome, Session
 from figmake.build.summary import asset_table
 from figmake.errors import FigmakeError
 from figmake.project.layout import Project
 from figmake.project.manifest import KB, Manifest
-from figmake.publish import embed
+from figmake.publish import embed, set_up_merging
 
-_STATUS = {"built": "built", "fresh": "up to date", "failed": "FAILED", "skipped": "SKIPPED"}
+_STATUS = {
+    "built": "built",
+    "restored": "restored",
+    "fresh": "up to date",
+    "failed": "FAILED",
+    "skipped": "SKIPPED",
+}
 _REASONS_SHOWN = 3
+MERGING_IS_SET_UP = (
+    "Told git how to merge generated files, in .git/config and .git/info/attributes."
+)
 
 
 def positive(text: str) -> int:
@@ -27,7 +39,7 @@ def positive(text: str) -> int:
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("targets", nargs="*", metavar="NAME", help="a scene, experiment or asset (default: all)")
-    add("-F", "--force", action="store_true", help="also run the steps that are up to date")
+    add("-F", "--force", action="store_true", help="also run what is up to date, cached or frozen")
     add("-n", "--dry-run", action="store_true", help="say what would run, and why")
     add("-j", "--jobs", type=positive, metavar="N", help="cores to use (default: all)")
     add("--dag", action="store_true", help="print the graph of steps, for Graphviz")
@@ -65,6 +77,8 @@ class ArticleUpdate:
             self.error = error
         else:
             self.lines = [f"Updated {_below(project, path)}" for path in changed]
+        if set_up_merging(project):
+            self.lines.append(MERGING_IS_SET_UP)
 
 
 def _below(project: Project, path: object) -> str:
@@ -118,38 +132,44 @@ def print_result(project: Project, result: BuildResult, articles: ArticleUpdate)
 
 def _show_plan(project: Project, arguments: argparse.Namespace) -> int:
     names = resolve_targets(project, arguments.targets)
-    forced = project.steps if arguments.force else ()
-    plan = Session.planned(project, Freshness(project), names, forced).plan
+    freshness, forced = Freshness(project), forced_steps(project, names, arguments.force)
+    plan = Session.planned(project, freshness, names, forced).plan
     if arguments.dag:
-        print(_graph(project, plan.selected, set(plan.pending)))
+        print(_graph(project, plan))
     else:
-        print_plan(plan)
+        print_plan(freshness, plan)
     return 0
 
 
-def print_plan(plan: Plan) -> None:
+def print_plan(freshness: Freshness, plan: Plan) -> None:
+    cached = restorable_steps(freshness, plan)
     for name in plan.pending:
         if name in plan.stale:
-            print(f"would run  {name}: {'; '.join(plan.stale[name])}")
+            verb = "would restore" if name in cached else "would run"
+            print(f"{verb}  {name}: {'; '.join(plan.stale[name])}")
         else:
             print(f"may run    {name}: if {' or '.join(plan.doubtful[name])} comes out differently")
     if not plan.pending:
         print("Nothing to do: every step is up to date.")
+    advise(
+        freshness, replace(plan, stale={n: why for n, why in plan.stale.items() if n not in cached})
+    )
 
 
-def _graph(project: Project, names: list[str], pending: set[str]) -> str:
+def _graph(project: Project, plan: Plan) -> str:
     """As in Snakemake's graphs, a step with nothing to do is dashed."""
 
     def quoted(name: str) -> str:
         return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
     lines = ["digraph figmake {", "  rankdir=LR;"]
-    for name in names:
+    pending = set(plan.pending)
+    for name in plan.selected:
         step = project.steps[name]
         shape, style = (
             "box" if step.is_scene else "ellipse",
             "solid" if name in pending else "dashed",
         )
         lines.append(f"  {quoted(name)} [shape={shape}, style={style}];")
-        lines += [f"  {quoted(need)} -> {quoted(name)};" for need in step.settings.needs]
+        lines += [f"  {quoted(need)} -> {quoted(name)};" for need in plan.needs[name]]
     return "\n".join([*lines, "}"])

@@ -33,6 +33,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _print_progress(outcome: Outcome) -> None:
-    if outcome.status in ("built", "failed"):
+    if outcome.status in ("built", "restored", "failed"):
         why = f" ({outcome.reasons[0]})" if outcome.reasons else ""
-        print(f"reran  {outcome.name}{why}", flush=True)
+        print(
+            f"{'cached' if outcome.status == 'restored' else 'reran '} {outcome.name}{why}",
+            flush=True,
+        )

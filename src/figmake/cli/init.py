@@ -4,8 +4,10 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from figmake.cli.build import MERGING_IS_SET_UP
 from figmake.errors import FigmakeError
 from figmake.project.layout import Project
+from figmake.publish import set_up_merging
 from figmake.starter.plan import EXAMPLES, plan_project
 from figmake.starter.writing import create_missing
 
@@ -35,7 +37,8 @@ def run(arguments: Namespace) -> int:
         remark = "was already there" if verb == "kept" else plan.remarks.get(name)
         print(f"  {verb:5}  {name}" + (f"  ({remark})" if remark else ""))
     try:
-        Project.load(root)
+        if set_up_merging(Project.load(root)):
+            plan.advice.append(MERGING_IS_SET_UP)
     except FigmakeError as error:
         plan.advice.append(f"The files that were there need a change before a build: {error}")
     for advice in plan.advice:

@@ -25,6 +25,8 @@ class Settings:
     args: tuple[str, ...] = ()
     seed: int | None = None
     tolerance: dict[str, float] = field(default_factory=dict)  # relative, by pattern of value name
+    frozen: bool = False
+    commit_arrays: bool = False
 
     timeout: float = 3600
     threads: int = 1
@@ -56,6 +58,8 @@ class Article:
 @dataclass(frozen=True)
 class Config:
     seed: int = 0
+    cache: str | None = None  # a folder that is shared, beside the project's own
+    cache_gb: float = 5
     articles: tuple[Article, ...] = ()
     exports: dict[str, str] = field(default_factory=dict)  # path by kind
     themes: dict[str, dict[str, str]] = field(default_factory=lambda: THEMES)

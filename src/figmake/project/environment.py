@@ -2,6 +2,7 @@
 
 import os
 
+TASK_VARIABLE = "FIGMAKE_TASK"  # tells the interpreters that a script starts which run they are in
 # On PYTHONPATH while a script runs, for the interpreters that it starts.
 STARTUP = os.path.join(os.path.dirname(os.path.dirname(__file__)), "run", "startup")
 _THREAD_COUNTS = (

@@ -2,12 +2,20 @@
 
 import errno
 import hashlib
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 DRAFT_PREFIX = ".figmake-"
+_TOOLS_OWN = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+LFS_ADVICE = "is a Git LFS pointer, not the file: run `git lfs pull`"
+
+
+def digest_of(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, default=repr).encode()).hexdigest()[:16]
 
 
 def sha256_of(path: str | Path) -> str:
@@ -16,6 +24,17 @@ def sha256_of(path: str | Path) -> str:
         while block := file.read(1 << 16):
             digest.update(block)
     return digest.hexdigest()
+
+
+def is_lfs_pointer(path: str | Path) -> bool:
+    if not os.path.isfile(path) or os.path.getsize(path) > 1024 or not os.access(path, os.R_OK):
+        return False
+    return Path(path).read_bytes().startswith(_LFS_POINTER)
+
+
+def is_tools_folder(folder: str | Path, names: Collection[str]) -> bool:
+    """Whether a folder with these names in it is an environment or a tool's cache."""
+    return os.path.basename(folder) == "node_modules" or any(name in names for name in _TOOLS_OWN)
 
 
 def absolute(path: str) -> str:

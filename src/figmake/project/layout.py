@@ -86,19 +86,20 @@ class Project:
         return self.root / ".figmake"
 
     def cache_folder(self, name: str) -> Path:
-        """A folder in the cache, made if need be, that git ignores whatever the project says."""
-        folder = self.cache / name
-        folder.mkdir(parents=True, exist_ok=True)
-        if not (self.cache / ".gitignore").exists():
-            (self.cache / ".gitignore").write_text("*\n")
-        return folder
+        return cache_folder(self.root, name)
 
     def failure_mark(self, name: str) -> Path:
         """Exists while a step's last run has failed although its record verifies."""
         return self.cache / "failed" / name
 
-    def arrays_path(self, digest: str) -> Path:
-        return self.cache / "arrays" / f"{digest}.npz"
+
+def cache_folder(root: Path, name: str) -> Path:
+    """A folder in `.figmake/`, made if need be, that git ignores whatever the project says."""
+    folder = root / ".figmake" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (rules := root / ".figmake" / ".gitignore").exists():
+        rules.write_text("*\n")
+    return folder
 
 
 def find_root() -> Path:

@@ -10,6 +10,9 @@ from figmake.errors import FigmakeError
 
 FORMAT = 1
 KB = 1024
+NO_GLYPH = "its font has no glyph for"  # the start of one of an asset's problems
+ROUNDING = 1e-9  # relative
+RESIDUE = 1e-11  # absolute, for what is left when nearly equal numbers are subtracted
 
 # JSON has no spelling for numbers that are not finite, so they are "nan", "inf" and "-inf".
 Value = bool | int | float | str | list["Value"] | None
@@ -67,18 +70,18 @@ class Manifest:
             raise FigmakeError(f"{path} is damaged; `figmake build` writes it again.") from error
 
 
-def parse_stored(content: bytes, name: str) -> dict[str, Any]:
+def parse_stored(content: bytes, name: str, newest: int = FORMAT) -> dict[str, Any]:
     """The contents of a file that figmake wrote, less its format number."""
     data: dict[str, Any] = json.loads(content)
-    if data.pop("format") > FORMAT:
+    if data.pop("format") > newest:
         raise FigmakeError(f"{name} was written by a newer figmake. Upgrade figmake to read it.")
     return data
 
 
-def serialise(stored: Any) -> bytes:
+def serialise(stored: Any, format: int = FORMAT) -> bytes:
     """A dataclass or dict as the JSON that figmake stores: the same bytes for the same content."""
     fields = stored if isinstance(stored, dict) else vars(stored)
-    data = {"format": FORMAT, **fields}
+    data = {"format": format, **fields}
     return (json.dumps(data, indent=1, default=vars, allow_nan=False) + "\n").encode()
 
 

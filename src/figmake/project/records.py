@@ -2,39 +2,91 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from figmake.errors import FigmakeError
+from figmake.project.files import digest_of
 from figmake.project.layout import Project, step_name
-from figmake.project.manifest import Asset, Manifest, Table, Value, parse_stored
+from figmake.project.manifest import Asset, Manifest, Table, Value, parse_stored, serialise
+from figmake.project.migration import migrated
+
+FORMAT = 2
+PRIVATE = "private"  # in place of a fingerprint: it is part of the step's `private:` input
+UNCOMMITTED = "uncommitted"  # in place of a file's hash: it is part of the record's `uncommitted`
+LIBRARY_KINDS = ("library:", "dependency:", "package:")
+_MACHINE_KINDS = (*LIBRARY_KINDS, "env:", "variables:", "pythonpath:", "font:", "private:")
+
+Inputs = dict[str, str]  # a fingerprint by "kind:subject"
 
 
 @dataclass(frozen=True)
 class Record:
+    checksum: str = ""  # of `sources`, which a merge of two records by lines does not keep
     settings: dict[str, str] = field(default_factory=dict)  # a fingerprint by config key
-    inputs: dict[str, str] = field(default_factory=dict)  # a fingerprint by "kind:subject"
+    inputs: Inputs = field(default_factory=dict)
+    other_machines: list[Inputs] = field(default_factory=list)  # that gave the same results
     untracked: str | None = None  # why `inputs` may be incomplete, so that it never verifies
+    side_effects: bool = False  # it changes more than a cache could restore
     arrays: str | None = None  # the SHA-256 of the arrays that it stored
-    written: list[str] = field(default_factory=list)  # other files that an experiment left
+    rounded_arrays: str | None = None  # a digest of them that rounding does not change
+    written: dict[str, str] = field(default_factory=dict)  # the SHA-256 of its other outputs
+    uncommitted: str | None = None  # one slow digest of those that git ignores
     assets: dict[str, Asset] = field(default_factory=dict)
     values: dict[str, Value] = field(default_factory=dict)  # named without the step
     tables: dict[str, Table] = field(default_factory=dict)
 
+    @property
+    def machine(self) -> Inputs:
+        """The inputs that two clones of one commit need not share."""
+        return {key: mark for key, mark in self.inputs.items() if _is_of_machine(key, mark)}
+
+    @property
+    def sources(self) -> Inputs:
+        return {key: mark for key, mark in self.inputs.items() if not _is_of_machine(key, mark)}
+
+    @property
+    def is_migrated(self) -> bool:
+        return not self.checksum
+
+    @property
+    def is_merged(self) -> bool:
+        return self.checksum not in ("", self.with_checksum().checksum)
+
+    def with_checksum(self) -> "Record":
+        return replace(self, checksum=digest_of([self.settings, self.sources]))
+
+    def serialised(self) -> bytes:
+        """What holds nothing is left out, apart from what the manifest is made of."""
+        kept = ("inputs", "assets", "values", "tables")
+        return serialise({k: v for k, v in vars(self).items() if v or k in kept}, FORMAT)
+
+
+def _is_of_machine(key: str, mark: str) -> bool:
+    return mark == PRIVATE or key.startswith(_MACHINE_KINDS) or ":.../" in key
+
+
+def parse_record(content: bytes, name: str) -> Record | None:
+    """None if it is damaged, as a merge conflict leaves it."""
+    try:
+        data: dict[str, Any] = migrated(parse_stored(content, f"The record of {name}", FORMAT))
+        record = Record(**(data | vars(Manifest.from_data(data))))
+        return record if all(map(stays_below, [*record.assets, *record.written])) else None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None
+
 
 def read_record(project: Project, name: str) -> Record | None:
-    """None if there is no record, or only a damaged one such as a merge conflict leaves."""
     try:
         with open(f"{project.records}/{name}.json", "rb") as file:
-            data: dict[str, Any] = parse_stored(file.read(), f"The record of {name}")
-        record = Record(**(data | vars(Manifest.from_data(data))))
-    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+            return parse_record(file.read(), name)
+    except FileNotFoundError:
         return None
-    return record if all(map(_stays_in_assets, record.assets)) else None
 
 
-def _stays_in_assets(name: str) -> bool:
-    return not os.path.isabs(name) and ".." not in name.replace("\\", "/").split("/")
+def stays_below(path: str) -> bool:
+    is_rooted = path.startswith(("/", "\\")) or os.path.splitdrive(path)[0]
+    return not is_rooted and ".." not in path.replace("\\", "/").split("/")
 
 
 def recorded_names(project: Project) -> list[str]:

@@ -57,6 +57,7 @@ _SCRIPT_KEYS: Readers = {
     "seed": lambda entry: entry.integer(0),
     "tolerance": lambda entry: {name: value.positive() for name, value in entry.fields()},
 }
+_EXPERIMENT_KEYS: Readers = {"frozen": Entry.flag, "commit_arrays": Entry.flag}
 _PICTURE_KEYS: Readers = {
     "formats": _choices(FORMATS, "format"),
     "themes": _choices(THEMES, "theme"),
@@ -105,8 +106,8 @@ def _sequences(entry: Entry, names: Collection[str]) -> tuple[tuple[str, ...], .
 def read_config(path: Path, scenes: Collection[str], experiments: Collection[str]) -> Config:
     """The configuration of a project with these steps. The file need not exist."""
     names = dict.fromkeys([*scenes, *experiments])
-    experiment_keys = {"needs": _choices(names, "step"), **_SCRIPT_KEYS, **_JOB_KEYS}
-    scene_keys = experiment_keys | _PICTURE_KEYS
+    step_keys = {"needs": _choices(names, "step"), **_SCRIPT_KEYS, **_JOB_KEYS}
+    scene_keys, experiment_keys = step_keys | _PICTURE_KEYS, step_keys | _EXPERIMENT_KEYS
 
     def steps(known: Collection[str], noun: str, keys: Readers) -> Callable[[Entry], Any]:
         return lambda entry: {name: _read(step, keys) for name, step in entry.fields(known, noun)}
@@ -115,6 +116,8 @@ def read_config(path: Path, scenes: Collection[str], experiments: Collection[str
         Entry(read_yaml(path) if path.exists() else None),
         {
             "seed": lambda entry: entry.integer(0),
+            "cache": Entry.text,
+            "cache_gb": Entry.positive,
             "articles": lambda entry: tuple(map(_article, entry.items())),
             "exports": lambda entry: _read(entry, dict.fromkeys(EXPORTS, Entry.text)),
             "themes": _themes,

@@ -4,6 +4,7 @@ from figmake.publish.articles import article_paths
 from figmake.publish.catalogue import pictures
 from figmake.publish.embedding import article_warnings, embed, embedded_pictures, pending
 from figmake.publish.formatting import format_table, format_value
+from figmake.publish.merge_drivers import set_up_merging
 from figmake.publish.picture import Picture
 from figmake.publish.targets import figure_markup
 
@@ -18,4 +19,5 @@ __all__ = [
     "format_value",
     "pending",
     "pictures",
+    "set_up_merging",
 ]

@@ -13,6 +13,7 @@ from figmake.project.manifest import Manifest
 from figmake.publish.articles import Page, find_pages
 from figmake.publish.catalogue import Catalogue
 from figmake.publish.filling import MAX_FAULTS, fill
+from figmake.publish.merging import without_generated_conflicts
 from figmake.publish.mirrors import mirror_changes
 from figmake.publish.picture import Picture
 from figmake.publish.sites import MIRROR, relative
@@ -110,7 +111,7 @@ class _Plan:
         if page.path.stat().st_size > MAX_ARTICLE_MB << 20:
             raise FigmakeError(f"{page.name} is larger than the limit of {MAX_ARTICLE_MB} MB.")
         content = self._read[page.path] = page.path.read_bytes()
-        filled = fill(page, content, self._catalogue)
+        filled = fill(page, without_generated_conflicts(page.path, content), self._catalogue)
         self.warnings += filled.warnings
         self.embedded |= {picture.name: picture for picture in filled.pictures}
         if filled.content != content:

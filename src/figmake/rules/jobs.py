@@ -117,7 +117,8 @@ class Jobs:
         settings = self.settings(wildcards)
         declared = (settings.inputs or ()) if self.own_rules else ()
         files = [os.path.expanduser(path) for path in declared if not glob.has_magic(path)]
-        return [*map(self.session.stamp, settings.needs), *files]
+        needs = self.session.plan.needs[self.session.names[wildcards.step]]
+        return [*map(self.session.stamp, needs), *files]
 
     def step_rules(self) -> Iterator[tuple[str, str, dict[str, int | str]]]:
         """The name, the pattern of job ids and the resources of each rule that runs steps."""

@@ -72,6 +72,13 @@ def is_shared_log(holder: Path, path: str) -> bool:
     return log.exists() and bool({*log.read_text().split()} - {holder.name})
 
 
+def is_claimed_by_another(holder: Path, path: str) -> bool:
+    """Whether another step of this build has written the file."""
+    job = holder.name.partition("@")[0]
+    claims = holder.parent.glob(f"{_key(path)}.[0-9]*")
+    return any(claim.read_text().partition("@")[0] != job for claim in claims)
+
+
 class Claims:
     def __init__(self, holder: Path, workspace: Workspace, root: Path) -> None:
         self._root = root

@@ -2,14 +2,16 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from figmake.errors import FigmakeError
+from figmake.project.environment import TASK_VARIABLE
+from figmake.project.files import digest_of
 from figmake.project.manifest import Table, Value
 from figmake.run.randomness import Randomness
-from figmake.run.task import TASK_VARIABLE, Task, Upstream
+from figmake.run.task import Task, Upstream
 from figmake.run.values import (
     Namespace,
     flatten,
@@ -19,7 +21,6 @@ from figmake.run.values import (
     to_value,
     with_attributes,
 )
-from figmake.trace.fingerprints import digest_of
 
 
 class Context:
@@ -27,14 +28,14 @@ class Context:
         self.task = task
         self.params: Namespace = with_attributes(task.step.settings.params)
         self.randomness = Randomness(task.start)
-        self.inputs: dict[str, str] = {}
+        self.note_input: Callable[[str, str], object] = lambda key, fingerprint: None
         self.values: dict[str, Value] = {}
         self.tables: dict[str, Table] = {}
         self.arrays: dict[str, Any] = {}
 
     def colors(self) -> Namespace:
         options = self.task.capture
-        self.inputs[f"colors:{options.theme or 'light'}"] = digest_of(options.colors)
+        self.note_input(f"colors:{options.theme or 'light'}", digest_of(options.colors))
         return Namespace(options.colors)
 
     def results(self, name: str) -> Namespace:
@@ -44,7 +45,7 @@ class Context:
         if name not in step.settings.needs:
             raise FigmakeError(f"Add '{name}' to the `needs:` of '{step.name}' in config.yaml.")
         upstream = self._upstream(name)
-        self.inputs[f"result:{name}"] = upstream.fingerprint
+        self.note_input(f"result:{name}", upstream.fingerprint)
         values = {key: from_value(value) for key, value in upstream.values.items()}
         return nest(values | (read_arrays(upstream.arrays) if upstream.arrays else {}))
 

@@ -15,14 +15,17 @@ from figmake.capture.finding import declared_paths
 from figmake.capture.session import Capture
 from figmake.importing import when_imported
 from figmake.patching import Patches, listening
+from figmake.project.environment import TASK_VARIABLE
 from figmake.project.layout import original_root
 from figmake.run.claims import Claims
 from figmake.run.context import Context, activate
 from figmake.run.progress import Progress
 from figmake.run.rollback import Rollback
 from figmake.run.scratch import copy_before_writing, rollback_of_copy
-from figmake.run.task import TASK_VARIABLE, Task, Workspace
+from figmake.run.step_trace import start_trace
+from figmake.run.task import Task, Workspace
 from figmake.run.workers import Workers
+from figmake.trace.python_io import accesses
 from figmake.user_code import unobserved
 
 
@@ -36,6 +39,9 @@ class Observer:
         )
         self.workers = Workers(workspace)
         self._workspace = workspace
+        self.trace = start_trace(task, workspace, self.patches) if task.in_build else None
+        if self.trace:
+            self.context.note_input = partial(self.trace.log, "known")
 
     def install(self, on_sudden_exit: Callable[[], None]) -> None:
         self.context.randomness.install(self.patches)
@@ -68,6 +74,8 @@ class Observer:
             yield rollback_of_copy(task.root).before
         if task.rolls_back:
             yield Rollback(self._workspace.rollback, task.root).before
+        if self.trace:  # last, so that it sees a file as the script does after any wait
+            yield partial(accesses, self.trace)
 
     def _after_fork(self) -> None:
         self.context.randomness.enter_worker(self.workers.name)

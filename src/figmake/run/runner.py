@@ -36,6 +36,7 @@ class Runner:
         self._warm = warm
         self._exit = ExitStack()
         workspace.capture.mkdir(parents=True)
+        workspace.trace.mkdir(exist_ok=True)
         workspace.task.write_bytes(pickle.dumps(task))
         self._child = self._start() if task.in_build else None
 
@@ -80,6 +81,8 @@ class Runner:
         if not self._task.in_build:
             os.chdir(self._task.folder)
             del sys.path[: not sys.flags.safe_path]  # the folder of the `figmake` command
+        else:  # or else it would wait for ever for the word of a runner that was killed
+            os.close(self._go)
         if self._preloads:
             warm_up()
         work(self._workspace, self._task)
@@ -147,7 +150,6 @@ class Runner:
         for name in self._workspace.folder.glob("worker *"):
             name.unlink()
         report = Runner(self._workspace, task, warm=self._warm).run()
-        report.inputs = failed.inputs | report.inputs
         report.notes.insert(0, note)
         return report
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from figmake.capture.file_events import FileEvent
-from figmake.project.files import copy_atomically, size_and_time
+from figmake.project.files import copy_atomically, is_tools_folder, size_and_time
 from figmake.project.layout import (
     LINK_MARK,
     ORIGINAL,
@@ -28,7 +28,6 @@ from figmake.run.rollback import Rollback
 
 COPIED_BYTES = 128 << 20
 _LEFT_OUT = (".figmake", ".snakemake", "__pycache__")
-_TOOLS_OWN = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _SCRIPT_BYTES = 1 << 20
 _ABANDONED_SECONDS = 7 * 24 * 3600
 
@@ -156,9 +155,8 @@ def _copy_folders(project: Project, copy: Project, source: Path, target: Path) -
 
 
 def _is_users_folder(folder: Path) -> bool:
-    if folder.name in (".git", "node_modules") or not os.access(folder, os.R_OK | os.X_OK):
-        return False
-    return not any((folder / name).exists() for name in _TOOLS_OWN)
+    is_open = os.access(folder, os.R_OK | os.X_OK)
+    return is_open and folder.name != ".git" and not is_tools_folder(folder, os.listdir(folder))
 
 
 def _link(path: str, link: str) -> None:

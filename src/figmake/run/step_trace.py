@@ -1,73 +1,50 @@
-"""Trace a step: what its script reads, and what its settings and style add to that."""
+"""Trace one process of a step: what its script reads, and what its settings and style add."""
 
 import os
-import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from figmake.capture import fonts, tex
 from figmake.errors import FigmakeError
 from figmake.importing import when_imported
 from figmake.patching import Patches
-from figmake.run.context import Context
-from figmake.run.task import Report, Task, Workspace
-from figmake.trace import imports, native_readers, python_io, sqlite, variables
-from figmake.trace.fingerprints import digest_of
-from figmake.trace.imports import note_libraries, read_code
-from figmake.trace.native_readers import note_mentioned_files, note_source
-from figmake.trace.trace import EDITED, Trace
+from figmake.run.task import Task, Workspace
+from figmake.trace import imports, native_readers, programs, python_io, sqlite, variables
+from figmake.trace.native_readers import note_source
+from figmake.trace.trace import Trace
 from figmake.user_code import unobserved
 
 
-class StepTrace:
-    def __init__(self, task: Task, workspace: Workspace, patches: Patches) -> None:
-        self._task = task
-        self._trace = Trace(task.root, patches)
-        for source in (python_io, variables, imports, sqlite, native_readers):
-            source.watch(self._trace)
-        self._trace.ignore(str(workspace.folder))
-        when_imported("matplotlib", self._note_style)
+def start_trace(task: Task, workspace: Workspace, patches: Patches) -> Trace:
+    with unobserved():
+        trace = Trace(task.root, workspace.trace, patches)
+    for source in (python_io, programs, variables, imports, sqlite, native_readers):
+        source.watch(trace)
+    trace.ignore(str(workspace.folder))
+    fonts.watch_families(patches, lambda family: trace.log("input", f"font:{family}"))
+    tex.watch_inputs(patches, partial(trace.read, "file"))
+    when_imported("matplotlib", partial(_note_style, trace))
+    return trace
 
-    def note_what_is_declared(self) -> None:
-        task, trace = self._task, self._trace
-        read_code(trace, str(task.root / task.step.script))
-        for declared in task.step.settings.inputs or ():
-            source = os.path.expanduser(declared)
-            source = source if os.path.isabs(source) else os.path.relpath(task.root / source)
-            with unobserved():
-                if not os.path.exists(source) and not trace.fingerprints.matches(source):
-                    raise FigmakeError(f"'{declared}' is under `inputs:` but does not exist.")
-            note_source(trace, source)
 
-    def finish(self, context: Context, report: Report) -> None:
-        trace, settings = self._trace, self._task.step.settings
-        report.inputs = trace.inputs
-        if report.status:
-            return
-        trace.mentioned.update(settings.args, map(str, settings.params.values()))
-        note_mentioned_files(trace)
-        self._note_personal_styles()
-        note_libraries(trace)
-        report.inputs = trace.finish() | context.inputs
-        report.own_inputs = trace.own_inputs
-        report.written = trace.files_written() if not self._task.step.is_scene else []
-        if context.randomness.used or trace.untracked:
-            report.inputs["random:"] = digest_of(vars(self._task.start))
-        report.untracked = trace.untracked if settings.inputs is None else None
-        report.notes += [
-            f"{key.partition(':')[2]} was edited while this ran, so the next build runs it again."
-            for key, fingerprint in report.inputs.items()
-            if fingerprint == EDITED
-        ]
-
-    def _note_style(self, matplotlib: Any) -> None:
-        self._trace.read("file", self._task.root / "matplotlibrc")
+def note_declared_inputs(trace: Trace, task: Task) -> None:
+    script = task.root / task.step.script
+    with unobserved():
+        trace.runs(str(script), script.read_bytes())
+    for declared in task.step.settings.inputs or ():
+        source = os.path.expanduser(declared)
+        source = source if os.path.isabs(source) else os.path.relpath(task.root / source)
         with unobserved():
-            self._trace.ignore(matplotlib.get_cachedir())
+            if not os.path.exists(source) and not trace.fingerprints.matches(source):
+                raise FigmakeError(f"'{declared}' is under `inputs:` but does not exist.")
+        note_source(trace, source)
 
-    def _note_personal_styles(self) -> None:
-        """matplotlib reads all of these on import, whichever of them the script then names."""
-        if matplotlib := sys.modules.get("matplotlib"):
-            with unobserved():
-                for style in Path(matplotlib.get_configdir(), "stylelib").glob("*.mplstyle"):
-                    if style.stem in self._trace.mentioned:
-                        self._trace.read("file", style)
+
+def _note_style(trace: Trace, matplotlib: Any) -> None:
+    trace.read("file", trace.scope.root / "matplotlibrc")
+    with unobserved():
+        trace.ignore(matplotlib.get_cachedir())
+        # matplotlib reads all of these on import, whichever of them the script then names.
+        for style in Path(matplotlib.get_configdir(), "stylelib").glob("*.mplstyle"):
+            trace.log("style", str(style))

@@ -7,13 +7,12 @@ from typing import Any
 
 from figmake.capture.options import CaptureOptions
 from figmake.project.config import THEMES, Settings
+from figmake.project.files import digest_of
 from figmake.project.layout import Project, Step, root_of_step, step_name
 from figmake.project.manifest import Table, Value
 from figmake.project.records import Record, read_record
+from figmake.project.stored_arrays import find_arrays
 from figmake.run.randomness import Start
-from figmake.trace.fingerprints import digest_of
-
-TASK_VARIABLE = "FIGMAKE_TASK"
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Task:
         upstream = {
             name: Upstream(
                 record.values,
-                project.arrays_path(record.arrays) if record.arrays else None,
+                find_arrays(project, name, record),
                 result_fingerprint(record),
             )
             for name, record in records.items()
@@ -94,13 +93,11 @@ class Report:
     missing_file: str | None = None  # a relative path that the script failed to find
     output: str = ""
     notes: list[str] = field(default_factory=list)
-    inputs: dict[str, str] = field(default_factory=dict)
-    own_inputs: list[str] = field(default_factory=list)
-    untracked: str | None = None
+    is_random: bool = False
     values: dict[str, Value] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
     arrays: str | None = None
-    written: list[str] = field(default_factory=list)
+    rounded_arrays: str | None = None
     generator_state: dict[str, Any] | None = None
     seconds: dict[str, float] = field(default_factory=dict)
     frames_drawn: int = 0
@@ -119,6 +116,7 @@ class Workspace:
     progress = property(lambda self: self.folder / "progress.txt")
     arrays = property(lambda self: self.folder / "arrays.npz")
     capture = property(lambda self: self.folder / "capture")
+    trace = property(lambda self: self.folder / "trace")
     rollback = property(lambda self: self.folder / "rollback")
 
 

@@ -15,7 +15,7 @@ from figmake.project.files import sha256_of
 from figmake.run.observer import Observer
 from figmake.run.progress import Progress
 from figmake.run.script import describe_failure, exit_status, file_beside, run_script
-from figmake.run.step_trace import StepTrace
+from figmake.run.step_trace import note_declared_inputs
 from figmake.run.task import Report, Task, Workspace
 from figmake.user_code import unobserved
 
@@ -54,15 +54,15 @@ class _Run:
         self._report = Report()
         self._progress = Progress(workspace.progress if task.in_build else None)
         self._observer = Observer(workspace, task, self._progress)
-        self._trace = StepTrace(task, workspace, self._observer.patches) if task.in_build else None
 
     def execute(self) -> int:
         observer = self._observer
         with self._reporting_failure():
-            if self._trace:
-                self._trace.note_what_is_declared()
-            observer.workers.export_variables(observer.patches)
+            with unobserved():
+                observer.workers.export_variables(observer.patches)
             observer.install(self._conclude)
+            if observer.trace:
+                note_declared_inputs(observer.trace, self._task)
             run_script(observer.patches, self._task.argv, self._task.import_path)
         # What Python does next, in its order, but while the run is still being watched.
         with self._reporting_failure():
@@ -95,13 +95,16 @@ class _Run:
             report.seconds, report.frames_drawn = capture.seconds, capture.frames_drawn
             report.values, report.tables = context.values, context.tables
             report.generator_state = context.randomness.state
-            if self._trace:
-                self._trace.finish(context, report)
+            report.is_random = context.randomness.used
+            if self._observer.trace:
+                self._observer.trace.finish()
             if context.arrays and not report.status:
+                from figmake.compare.arrays import rounded_digest
                 from figmake.run.arrays import write_arrays
 
                 write_arrays(context.arrays, self._workspace.arrays)
                 report.arrays = sha256_of(self._workspace.arrays)
+                report.rounded_arrays = rounded_digest(context.arrays)
         with unobserved():
             if matplotlib := sys.modules.get("matplotlib"):
                 report.matplotlib_cache = Path(matplotlib.get_cachedir())

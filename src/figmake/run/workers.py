@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from figmake.patching import Patches, listening
-from figmake.project.environment import STARTUP
-from figmake.run.task import TASK_VARIABLE, Workspace
+from figmake.project.environment import STARTUP, TASK_VARIABLE
+from figmake.run.task import Workspace
 from figmake.user_code import origin_of_call, unobserved
 
 _NAME_VARIABLE = "FIGMAKE_WORKER"

@@ -9,6 +9,7 @@ from pathlib import Path
 from figmake.build.snakefile import SNAKEFILE
 from figmake.errors import FigmakeError
 from figmake.project.layout import SCENES
+from figmake.publish.merge_drivers import ATTRIBUTE_FILES, OPT_IN
 from figmake.starter.adoption import scene_paths, scene_source
 from figmake.starter.requirements import figmake_line, requirements_text, shareable_source
 from figmake.starter.survey import survey
@@ -47,6 +48,8 @@ def plan_project(root: Path, example: str | None = None) -> Plan:
         **_dotted_files(),
         **plan.files,
     }
+    if _has(root, ".gitattributes", lacking=OPT_IN):
+        plan.files[ATTRIBUTE_FILES[1]] = plan.files[".gitattributes"].replace(b"assets/", b"")
     if _has(root, "Snakefile", lacking=b"figmake"):
         plan.advice.append(f"Your Snakefile needs these lines to build the scenes:\n\n{SNAKEFILE}")
     if _has(root, "requirements.txt", lacking=b"figmake"):

@@ -1,53 +1,97 @@
-"""Trace imports: the user's modules by content, and libraries by version."""
+"""Trace the code that runs: the user's by content, and libraries by the package that it is in."""
 
+import dis
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any
 
-from figmake.project.environment import python_path
-from figmake.trace.libraries import Libraries, canonical
+from figmake.trace.libraries import canonical
 from figmake.trace.trace import Trace
 from figmake.user_code import (
     FIGMAKE,
     INSTALLED,
     NOT_THE_USERS,
-    as_prefixes,
+    callers,
+    file_of,
+    is_users,
     origin_of_call,
     unobserved,
 )
 
 
 def watch(trace: Trace) -> None:
+    needed: set[str] = set()
+    known: set[str] = set()
+
+    def read_source(path: str) -> bytes:
+        with unobserved(), open(path, "rb") as file:
+            source = file.read()
+        known.add(path)
+        trace.runs(path, source)
+        return source
+
     def get_code(cached_code: Any, loader: SourceFileLoader, name: str) -> Any:
         path = loader.get_filename(name)
         if not trace.concerns(path):
             return cached_code(loader, name)
         # A .pyc is trusted by size and mtime, so it can hide an edit.
-        return read_code(trace, path)
+        return compile(read_source(path), path, "exec", dont_inherit=True)
 
+    def loads(file: str) -> None:
+        if (package := _package_of(file)) and package not in needed:
+            if not (is_optional := _is_picked_up()):
+                needed.add(package)
+            trace.log("package", package, is_optional)
+
+    def executes(code: Any) -> None:
+        if isinstance(code, CodeType) and trace.listening and code.co_name == "<module>":
+            loads(file := code.co_filename)
+            if trace.concerns(file) and file not in known and not file.startswith("<"):
+                with suppress(OSError):  # it may be only a label
+                    read_source(file)
+
+    def imports(name: str, extension: str | None, *_: Any) -> None:
+        if extension and trace.listening:
+            loads(extension)
+            if trace.concerns(extension):
+                trace.read("file", extension)
+
+    for module in list(sys.modules.values()):
+        # Not getattr: that would wake modules that load lazily.
+        if package := _package_of(str(getattr(module, "__dict__", {}).get("__file__"))):
+            trace.log("package", package, True)
     trace.patches.wrap(SourceFileLoader, "get_code", get_code)
+    trace.patches.audit({"exec": executes, "import": imports})
     trace.patches.find_modules(_SearchWatcher(trace))
 
 
-def read_code(trace: Trace, path: str) -> CodeType:
-    trace.read("file", path)
-    with unobserved(), open(path, "rb") as file:
-        source = file.read()
-    code = compile(source, path, "exec", dont_inherit=True)
-    trace.mentioned.update(_texts(code))
-    return code
+def _package_of(file: str) -> str | None:
+    if not file.startswith(INSTALLED) or file.startswith(FIGMAKE):
+        return None
+    folder = max((folder for folder in INSTALLED if file.startswith(folder)), key=len)
+    return file.removeprefix(folder).partition(os.sep)[0].partition(".")[0]
 
 
-def _texts(constant: Any) -> Iterator[str]:
-    if isinstance(constant, str):
-        yield constant
-    elif isinstance(constant, CodeType | tuple):
-        yield from {"st_size"}.intersection(getattr(constant, "co_names", ()))
-        for inner in constant.co_consts if isinstance(constant, CodeType) else constant:
-            yield from _texts(inner)
+def _is_picked_up() -> bool:
+    """Whether a library is trying this import while it loads, and is ready for it to fail."""
+    is_guarded = False
+    for frame in callers():
+        if is_users(file := file_of(frame)):
+            break
+        if _package_of(file):
+            is_guarded = is_guarded or _is_in_try(frame)
+            if is_guarded and frame.f_code.co_name == "<module>":
+                return True
+    return False
+
+
+def _is_in_try(frame: FrameType) -> bool:
+    handlers = dis.Bytecode(frame.f_code).exception_entries  # type: ignore[attr-defined]
+    return any(handler.start <= frame.f_lasti < handler.end for handler in handlers)
 
 
 class _SearchWatcher:
@@ -74,7 +118,7 @@ class _SearchWatcher:
             self._trace.read("exists", f"{stem}.py")
             self._trace.read("exists", os.path.join(stem, "__init__.py"))
         if spec is None and path is None:
-            self._trace.note(f"library:{canonical(name)}")
+            self._trace.log("input", f"library:{canonical(name)}")
 
 
 def _is_folder_of_modules(place: str) -> bool:
@@ -83,37 +127,3 @@ def _is_folder_of_modules(place: str) -> bool:
 
 def _is_at(spec: ModuleSpec | None, stem: str) -> bool:
     return bool(spec and (spec.origin or "").startswith((f"{stem}.", os.path.join(stem, ""))))
-
-
-def loaded_files() -> Iterator[tuple[str, str]]:
-    """The file of each loaded module, with the top-level package that it belongs to."""
-    for name, module in list(sys.modules.items()):
-        # Not getattr: that would wake modules that load lazily.
-        file = getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(file, str):
-            yield name.partition(".")[0], file
-
-
-def note_libraries(trace: Trace) -> None:
-    with unobserved():
-        for name in {"python", "figmake", *_loaded_libraries(trace.fingerprints.libraries)}:
-            trace.note(f"library:{name}")
-        scripts = str(trace.root / "scripts")
-        extra_folders = as_prefixes(*set(python_path()) - {scripts, str(trace.root)})
-        # Compiled extensions are loaded without `open`.
-        for _, file in loaded_files():
-            if not file.startswith(NOT_THE_USERS) and os.path.isabs(file):
-                trace.read("file", file)
-                if file.startswith(extra_folders):
-                    trace.note("pythonpath:")
-
-
-def _loaded_libraries(libraries: Libraries) -> set[str]:
-    installed = set()
-    for _, file in loaded_files():
-        if file.startswith(INSTALLED):
-            folder = next(folder for folder in INSTALLED if file.startswith(folder))
-            installed.add(file.removeprefix(folder).partition(os.sep)[0].partition(".")[0])
-    # Names with an underscore are the start-up hooks of installers, or parts of other packages.
-    public = [package for package in installed if not package.startswith("_")]
-    return {name for package in public for name in libraries.providers(package)}

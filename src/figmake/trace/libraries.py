@@ -1,22 +1,42 @@
-"""Which distributions are installed, and which of them a module belongs to.
+"""Which distributions are installed, what they require, and which of them a module belongs to.
 
-importlib.metadata answers both, but takes longer than a whole build with nothing to do.
+importlib.metadata answers all that, but takes longer than a whole build with nothing to do.
 """
 
+import hashlib
 import os
 import re
 import sys
 from functools import cached_property
 from pathlib import Path
 
+_COMPILED = re.compile(rb"\.(so|pyd|dylib)[.\d]*,")
+# Installers write the rest of RECORD differently from one machine to the next.
+_SHIPPED = re.compile(
+    rb"(?m)^(?!\.\./|bin/|__editable__|[^,/]*\.(?:dist-info/|pth,))[^,\n]+,\w+=[^,]+"
+)
+
 
 def canonical(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
+def version_in(fingerprint: str) -> str:
+    return fingerprint.partition(" ")[0]
+
+
+def same_library(recorded: str, now: str) -> bool:
+    """The files are compared where both sides know them."""
+    return (
+        recorded == now
+        if " " in recorded and " " in now
+        else version_in(recorded) == version_in(now)
+    )
+
+
 class Libraries:
     def __init__(self) -> None:
-        self._search_path = list(sys.path)
+        self._search_path = [folder for folder in sys.path if os.path.isdir(folder)]
 
     @cached_property
     def _metadata(self) -> dict[str, Path]:
@@ -24,7 +44,6 @@ class Libraries:
         return {
             canonical(entry.rpartition(".")[0].partition("-")[0]): Path(folder, entry)
             for folder in reversed(self._search_path)
-            if os.path.isdir(folder)
             for entry in os.listdir(folder)
             if entry.endswith((".dist-info", ".egg-info"))
         }
@@ -32,22 +51,39 @@ class Libraries:
     @cached_property
     def _file_lists(self) -> dict[str, bytes]:
         return {
-            name: b"\n" + listing.read_bytes()
+            name: b"\n"
+            + _read(folder / ("top_level.txt" if folder.suffix == ".egg-info" else "RECORD"))
             for name, folder in self._metadata.items()
-            for listing in (folder / "RECORD", folder / "top_level.txt")
-            if listing.is_file() and (listing.name == "RECORD" or folder.suffix == ".egg-info")
         }
 
-    def version(self, name: str) -> str | None:
+    def fingerprint(self, name: str) -> str | None:
+        """The version, and a digest of the files unless each platform gets other ones."""
         if name == "python":
             return f"{sys.version_info.major}.{sys.version_info.minor}"
-        if not (folder := self._metadata.get(name)):
+        if not (found := re.search(rb"(?m)^Version: *(\S+)", self._description(name))):
             return None
-        candidates = (folder / "METADATA", folder / "PKG-INFO", folder)
-        for file in filter(Path.is_file, candidates):
-            if found := re.search(rb"^Version: *(\S+)", file.read_bytes(), re.MULTILINE):
-                return found[1].decode()
-        return None
+        folder, version = self._metadata[name], found[1].decode()
+        if name == "figmake" or _read(folder / "INSTALLER").strip() == b"conda":
+            return version
+        record = _read(folder / "RECORD")
+        # No package index takes a wheel with that tag.
+        is_home_made = (folder / "direct_url.json").exists() or b"-linux_" in _read(
+            folder / "WHEEL"
+        )
+        if _COMPILED.search(record) and not is_home_made:
+            return version
+        files = sorted(line for line in _SHIPPED.findall(record) if b".pyc," not in line)
+        return f"{version} {hashlib.sha256(b' '.join(files)).hexdigest()[:8]}" if files else version
+
+    def requirements(self, name: str) -> list[str]:
+        """Without those of its extras."""
+        lines = re.findall(rb"(?m)^Requires-Dist: *(.*)", self._description(name))
+        if folder := self._metadata.get(name):
+            lines += (b"\n" + _read(folder / "requires.txt")).partition(b"\n[")[0].split(b"\n")
+        names = (
+            re.match(rb"[\w.-]+", line) for line in lines if not re.search(rb"\bextra *=", line)
+        )
+        return [canonical(found[0].decode()) for found in names if found]
 
     def providers(self, package: str) -> list[str]:
         """The distributions that install this top-level package or module."""
@@ -55,3 +91,20 @@ class Libraries:
             return [canonical(package)]
         entry = re.compile(rb"\n" + re.escape(package.encode()) + rb"[/.\r\n]")
         return [name for name, files in self._file_lists.items() if entry.search(files)]
+
+    def place_of(self, package: str) -> str | None:
+        """The folder or file of a top-level package or module."""
+        for folder in self._search_path:
+            for entry in sorted(os.listdir(folder)):
+                if entry.partition(".")[0] == package:
+                    return os.path.join(folder, entry)
+        return None
+
+    def _description(self, name: str) -> bytes:
+        folder = self._metadata.get(name)
+        files = (folder / "METADATA", folder / "PKG-INFO", folder) if folder else ()
+        return next(filter(None, map(_read, files)), b"")
+
+
+def _read(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""

@@ -1,4 +1,8 @@
-"""Trace libraries that open files in C or Rust, where Python cannot see it."""
+"""Trace libraries that open files in C or Rust, where Python cannot see it.
+
+Without this, `guessing.py` would depend on all that the code spells out. A listed function tells
+which of those files is meant, also if its name is computed, and whether it is written.
+"""
 
 import glob
 import os
@@ -7,17 +11,13 @@ import sys
 from collections.abc import Iterator
 from fnmatch import filter as matching
 from functools import partial
-from importlib.machinery import EXTENSION_SUFFIXES
-from pathlib import PurePath
-from types import ModuleType
 from typing import Any
 
 from figmake.capture.file_events import ACCESS
 from figmake.importing import when_imported
-from figmake.trace.imports import loaded_files
 from figmake.trace.trace import Trace
 from figmake.trace.wrapping import listen
-from figmake.user_code import STANDARD, unobserved
+from figmake.user_code import unobserved
 
 # By module, the functions and classes whose first path-like argument is a file that they open.
 READERS = {
@@ -43,12 +43,6 @@ READERS = {
     "soundfile": ["SoundFile"],
     "tables": ["File"],
 }
-_DUCKDB_QUERIES = ["sql", "query", "execute"]
-# Compiled packages that open files only through Python, or only as listed above.
-_UNDERSTOOD = {
-    *("numpy", "scipy", "pandas", "matplotlib", "PIL", "contourpy", "kiwisolver", "fontTools"),
-    *("yaml", "h5py", "netCDF4", "cftime", "pyarrow"),
-}
 _SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
 _WRITING = r"[wxa][-bs+]?|r\+"
 _LONGEST_PATH = 4096
@@ -57,30 +51,6 @@ _LONGEST_PATH = 4096
 def watch(trace: Trace) -> None:
     for module, patterns in READERS.items():
         when_imported(module, partial(_listen_to, trace, patterns, partial(_opens, trace)))
-    when_imported("duckdb", partial(_listen_to_duckdb, trace))
-
-    def spell_and_remember(spell: Any, path: PurePath) -> str:
-        text: str = spell(path)
-        if trace.listening:
-            trace.mentioned.add(text)
-        return text
-
-    trace.patches.wrap(PurePath, "__str__", spell_and_remember)
-
-
-def note_mentioned_files(trace: Trace) -> None:
-    """A compiled library that is not known here may read any file that the script names."""
-    compiled = {
-        package
-        for package, file in loaded_files()
-        if file.endswith(tuple(EXTENSION_SUFFIXES))
-        and ("site-packages" in file or not file.startswith(STANDARD))
-        and not package.startswith("_")
-    }
-    if compiled - _UNDERSTOOD:
-        for text in list(trace.mentioned):
-            if len(text) < _LONGEST_PATH and trace.concerns(text) and _is_file(trace, text):
-                trace.read("file", text)
 
 
 def note_source(trace: Trace, source: str) -> None:
@@ -92,35 +62,16 @@ def note_source(trace: Trace, source: str) -> None:
     if is_pattern:
         trace.read("glob", source)
     for path, kind in kinds.items():
-        trace.read(kind, path)
+        sys.audit(ACCESS, "read", path)  # another step may be writing it
+        trace.read(kind, path, how="compiled")
         if path.lower().endswith(".shp"):
             for part in _SHAPEFILE_PARTS:
                 trace.read("file", path[:-4] + part)
 
 
-def _is_file(trace: Trace, path: str) -> bool:
-    with unobserved():
-        return os.path.isfile(path)
-
-
 def _listen_to(trace: Trace, patterns: list[str], listener: Any, owner: Any) -> None:
     for name in {name for pattern in patterns for name in matching(dir(owner), pattern)}:
         listen(trace.patches, owner, name, listener)
-
-
-def _listen_to_duckdb(trace: Trace, module: ModuleType) -> None:
-    _listen_to(trace, READERS["duckdb"], partial(_opens, trace), module.DuckDBPyConnection)
-    for owner in (module, module.DuckDBPyConnection):
-        for name in {*_DUCKDB_QUERIES} & {*dir(owner)}:
-            # A query can name a data frame by its variable.
-            listen(trace.patches, owner, name, partial(_queries, trace), as_caller=True)
-
-
-def _queries(trace: Trace, *arguments: Any, **options: Any) -> None:
-    for text in _texts([*arguments, *options.values()]):
-        for source in [text, *re.findall(r"""['"]([^'"]+)['"]""", text)]:
-            if re.fullmatch(r"[^\s'\"]*[./][^\s'\"]*", source) or _is_file(trace, source):
-                _opens(trace, source)
 
 
 def _opens(trace: Trace, *arguments: Any, **options: Any) -> None:
@@ -135,7 +86,6 @@ def _opens(trace: Trace, *arguments: Any, **options: Any) -> None:
                 note_source(trace, source.removeprefix("file://"))
             if modes:
                 sys.audit(ACCESS, "write", source)
-                trace.wrote(source)
 
 
 def _texts(argument: Any) -> Iterator[str]:

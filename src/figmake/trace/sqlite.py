@@ -15,7 +15,7 @@ from figmake.user_code import origin_of_call
 def watch(trace: Trace) -> None:
     def connects(database: Any) -> None:
         if trace.concerns(path := _path_of(database)):
-            trace.read("database", path, origin_of_call())
+            trace.read("database", path, origin_of_call(), "compiled")
 
     trace.patches.audit({"sqlite3.connect": connects})
     when_imported("sqlite3", partial(_notice_writes, trace))
@@ -34,7 +34,6 @@ def _notice_writes(trace: Trace, sqlite3: Any) -> None:
     def authorise(path: str, action: int, _: Any, __: Any, schema: str, *rest: Any) -> Any:
         if action in writes and schema == "main":
             sys.audit(ACCESS, "write", path)
-            trace.wrote(path)
         return sqlite3.SQLITE_OK
 
     def connect(stock: Any, /, database: Any, *arguments: Any, **options: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Trace the environment variables that the user's own code reads."""
+"""Trace the environment variables that a script reads."""
 
 import os
 import sys
@@ -15,22 +15,26 @@ def watch(trace: Trace) -> None:
 
     def sweeps(_: object) -> None:
         nonlocal swept
-        swept = swept or (trace.listening and _is_the_user())
+        if trace.listening and (reader := _reader()):
+            swept = swept or reader == "user"
+            trace.log("swept")
 
     def reads(_: object, name: object) -> None:
-        # A copy of the environment reads every variable; the code then names those that it uses.
-        wanted = (
-            trace.listening and isinstance(name, str) and (not swept or name in trace.mentioned)
-        )
-        if wanted and _is_the_user():
-            trace.note(f"env:{name}")
+        if trace.listening and isinstance(name, str) and (reader := _reader()):
+            # A sweep reads every variable, and a library many. The code names those that matter.
+            if reader == "user" and not swept:
+                trace.log("input", f"env:{name}")
+            else:
+                trace.log("variable", name)
 
     listen(trace.patches, type(os.environ), "__iter__", sweeps)
     listen(trace.patches, type(os.environ), "__getitem__", reads)
 
 
-def _is_the_user() -> bool:
+def _reader() -> str | None:
+    """None for Python's own modules and figmake, which read many variables on their own account."""
     origin = origin_of_call()
-    # Python's own modules read many variables on their own account.
     direct = (origin.through & sys.modules.keys()) <= _GO_BETWEENS or origin.passed("expandvars")
-    return direct and not origin.library and not origin.importing
+    if not direct or origin.importing or origin.library in ("figmake", "matplotlib"):
+        return None
+    return "library" if origin.library else "user"

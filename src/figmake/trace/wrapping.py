@@ -1,30 +1,15 @@
 """Listen in on calls that raise no audit event."""
 
-import sys
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from figmake.patching import Listener, Patches, listening
 
 
-def listen(
-    patches: Patches, owner: Any, name: str, listener: Listener, *, as_caller: bool = False
-) -> None:
-    """Show the arguments of each call of `owner.name` to the listener first.
-
-    `as_caller` is for a function that looks for variables in the frame that calls it.
-    """
-
-    def call_as_caller(original: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
-        listener(*arguments, **options)
-        caller = sys._getframe(2)  # beyond the patch
-        variables = {**caller.f_locals, "_call": partial(original, *arguments, **options)}
-        return eval("_call()", caller.f_globals, variables)
-
+def listen(patches: Patches, owner: Any, name: str, listener: Listener) -> None:
+    """Show the arguments of each call of `owner.name` to the listener first."""
     original = getattr(owner, name)
     if not isinstance(original, type):
-        patches.wrap(owner, name, call_as_caller if as_caller else listening(listener))
+        patches.wrap(owner, name, listening(listener))
     elif hasattr(vars(original).get("__init__"), "__code__"):
         patches.wrap(original, "__init__", listening(listener))
     else:

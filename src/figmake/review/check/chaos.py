@@ -8,7 +8,7 @@ stand in for them. After any edit they are compared as usual.
 from collections.abc import Mapping
 
 from figmake.project.layout import Project
-from figmake.project.records import Record
+from figmake.project.records import LIBRARY_KINDS, Record
 
 
 def unedited_steps(
@@ -40,6 +40,10 @@ def diverged_steps(
 def _same_sources(old: Record, new: Record) -> bool:
     def sources(record: Record) -> dict[str, str]:
         inputs = record.inputs.items()
-        return {key: mark for key, mark in inputs if not key.startswith(("library:", "result:"))}
+        return {
+            key: mark
+            for key, mark in inputs
+            if not key.startswith((*LIBRARY_KINDS, "result:", "outputs:"))
+        }
 
     return not new.untracked and old.settings == new.settings and sources(old) == sources(new)

@@ -6,13 +6,15 @@ from functools import cached_property
 from pathlib import Path
 
 from figmake.build.building import BuildResult
+from figmake.build.freshness import Freshness
+from figmake.build.trial import written_copy
+from figmake.compare.files import asset_difference
+from figmake.compare.values import Change, changes
 from figmake.errors import FigmakeError
-from figmake.project.files import sha256_of
 from figmake.project.layout import Project
 from figmake.project.manifest import Asset, Manifest
 from figmake.project.records import Record, manifest_of, read_records
 from figmake.review.check.chaos import diverged_steps
-from figmake.review.compare.values import Change, changes
 
 
 @dataclass
@@ -28,20 +30,7 @@ class Outputs:
 
     def _difference(self, later: "Outputs", name: str) -> str | None:
         old, new = self.manifest.assets[name], later.manifest.assets[name]
-        if old.sha256 != new.sha256:
-            from figmake.review.compare.pictures import difference  # NumPy is slow to import
-
-            if seen := difference(self.folder / name, later.folder / name):
-                return seen
-        return _changed_fact(old, new)
-
-
-def _changed_fact(old: Asset, new: Asset) -> str | None:
-    facts = "scene", "picture", "role", "theme", "scale", "width", "height", "frames_drawn"
-    for fact in facts:
-        if getattr(old, fact) != getattr(new, fact):
-            return f"{fact} was {getattr(old, fact)} and is {getattr(new, fact)}"
-    return None
+        return asset_difference(old, new, self.folder / name, later.folder / name)
 
 
 class Run(Outputs):
@@ -53,10 +42,18 @@ class Run(Outputs):
         self.outcomes = result.outcomes
         self.built = [name for name, outcome in self.outcomes.items() if outcome.status == "built"]
 
+    def written_by(self, name: str) -> dict[str, Path]:
+        """The committed files that a step gave here, by their paths in the project."""
+        copies = {
+            path: written_copy(self.folder, name, path) for path in self.records[name].written
+        }
+        return {path: copy for path, copy in copies.items() if copy.is_file()}
+
 
 class Evidence:
     def __init__(self, project: Project, trial: Run, repeat: Run | None) -> None:
         self.project = project
+        self.freshness = Freshness(project)
         self.trial = trial
         self.repeat = repeat  # a second run of everything, if one was asked for
 
@@ -84,8 +81,7 @@ class Evidence:
             name: asset
             for name, asset in self.committed.manifest.assets.items()
             if name in self.trial.manifest.assets
-            and (path := self.project.assets / name).is_file()
-            and sha256_of(path) == asset.sha256
+            and self.freshness.fingerprints.verifies(f"file:assets/{name}", asset.sha256)
         }
 
     @cached_property

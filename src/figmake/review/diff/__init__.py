@@ -4,10 +4,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from figmake.build.plan import stale_steps
+from figmake.compare.values import changes
 from figmake.errors import FigmakeError
 from figmake.project.layout import Project
 from figmake.project.manifest import Manifest
-from figmake.review.compare.values import changes
 from figmake.review.diff import git
 from figmake.review.diff.files import changed_pictures, versions
 from figmake.review.diff.model import Diff

@@ -3,9 +3,9 @@
 import filecmp
 from pathlib import Path
 
+from figmake.compare.pictures import difference
 from figmake.errors import FigmakeError
 from figmake.project.manifest import Manifest
-from figmake.review.compare.pictures import difference
 from figmake.review.diff.model import FileChange, PictureChange, Status, Version
 
 

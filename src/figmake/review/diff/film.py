@@ -6,10 +6,10 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
+from figmake.compare.pictures import decode
+from figmake.compare.pixels import differ
+from figmake.compare.timeline import Spans, in_step
 from figmake.encode import Pixels
-from figmake.review.compare.pictures import decode
-from figmake.review.compare.pixels import differ
-from figmake.review.compare.timeline import Spans, in_step
 from figmake.review.diff.model import FileChange, Film, Shot, Version
 from figmake.review.pages import data_uri
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from figmake.compare.pictures import grain_of
+from figmake.compare.pixels import Grain
+from figmake.compare.values import Change
 from figmake.project.config import THEMES
 from figmake.project.manifest import Asset
-from figmake.review.compare.pictures import grain_of
-from figmake.review.compare.pixels import Grain
-from figmake.review.compare.values import Change
 from figmake.review.diff.git import Commit
 
 Status = Literal["changed", "added", "removed", "noise", "same"]

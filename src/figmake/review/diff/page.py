@@ -1,6 +1,6 @@
 """A diff as one HTML page."""
 
-from figmake.review.compare.pixels import NOISE_LEVELS
+from figmake.compare.pixels import NOISE_LEVELS
 from figmake.review.diff.facts import STATUS, facts_of, headings_of, percent
 from figmake.review.diff.model import Diff, View
 from figmake.review.pages import render_page

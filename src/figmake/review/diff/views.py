@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from figmake.compare.pictures import decode
 from figmake.errors import FigmakeError
-from figmake.review.compare.pictures import decode
 from figmake.review.diff.film import film_of, webp_uri
 from figmake.review.diff.model import FileChange, PictureChange, View
 from figmake.review.pages import data_uri

@@ -11,8 +11,10 @@ from figmake.publish.catalogue import Catalogue
 from figmake.publish.formatting import TextTable
 from figmake.review.gallery.exhibits import Exhibit, exhibit_of
 from figmake.trace.fingerprints import ABSENT
+from figmake.trace.libraries import version_in
 
 _INPUT_HEADINGS = {
+    "code": "Files",
     "file": "Files",
     "database": "Files",
     "folder": "Listings",
@@ -21,6 +23,7 @@ _INPUT_HEADINGS = {
     "exists": "Looks for",
     "env": "Variables",
     "library": "Libraries",
+    "dependency": "Libraries",
 }
 
 
@@ -76,7 +79,7 @@ def _inputs(step: Step, record: Record) -> dict[str, list[str]]:
         kind, _, subject = key.partition(":")
         # That a file or library is still missing matters to a build, but not to a reader.
         if kind in _INPUT_HEADINGS and fingerprint != ABSENT and subject != step.script:
-            version = f" {fingerprint}" if kind == "library" else ""
+            version = f" {version_in(fingerprint)}" if kind in ("library", "dependency") else ""
             inputs[_INPUT_HEADINGS[kind]].append(subject + version)
     inputs["Parameters"] = [f"{name}: {value}" for name, value in step.settings.params.items()]
     return {heading: subjects for heading, subjects in inputs.items() if subjects}

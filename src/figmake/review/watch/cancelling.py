@@ -1,7 +1,6 @@
 """Give up a build when a script that it is running has been edited, as one that hangs will be."""
 
 import os
-import re
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -31,7 +30,7 @@ def running_step_was_edited(project: Project, saves: Saves) -> bool:
         for name in (session.names[job] for job in os.listdir(session.work)):
             step, record = project.steps[name], read_record(project, name)
             keys = record.inputs if record else ()
-            code = [step.script, *(key[5:] for key in keys if re.fullmatch(r"file:.*\.py", key))]
+            code = [step.script, *(key[5:] for key in keys if key.startswith("code:"))]
             if any(os.path.normpath(project.root / path) in saved for path in code):
                 return True
             if settings_fingerprints(project, step) != settings_fingerprints(now, now.steps[name]):

@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 
 from figmake.build.session import Outcome
 from figmake.errors import FigmakeError
-from figmake.project.files import change_signature
+from figmake.project.files import change_signature, digest_of
 from figmake.project.layout import Project
 from figmake.project.records import manifest_of, read_records
 from figmake.publish.articles import Page, find_pages
@@ -24,7 +24,6 @@ from figmake.review.gallery.entries import Notice
 from figmake.review.pages import render_page
 from figmake.review.watch.markdown import render_markdown
 from figmake.review.watch.server import Pages, Site
-from figmake.trace.fingerprints import digest_of
 
 _LAYOUT = "watch/live.html"
 _OUTPUT_LINES = 10  # of what a failed script printed; the terminal has it all

@@ -9,13 +9,13 @@ import os
 import stat
 import time
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from figmake.project.files import change_signature
-from figmake.trace.fingerprints import ANY_ANCESTOR
+from figmake.project.files import change_signature, is_tools_folder
+from figmake.trace.fingerprints import PATH_KINDS, PATTERN_KINDS, Fingerprints
 
 MAX_UNLISTED_FILES = 2_000
 _POLL_SECONDS = 0.05
@@ -30,7 +30,6 @@ class Saves:
 
     def __init__(self, root: Path) -> None:
         self._root = str(root)
-        self._ancestors = [str(folder) for folder in root.parents]
         self._paths: set[str] = set()
         self._patterns: set[str] = set()
         self._seen = self._scan()
@@ -38,8 +37,11 @@ class Saves:
     def follow(self, inputs: Iterable[str], read_since_ns: int) -> None:
         """Watch these inputs of records. A new one counts as saved if it is younger than that."""
         self._paths, self._patterns = set(), set()
-        for key in inputs:
-            self._add(*key.split(":", 1))
+        fingerprints = Fingerprints(Path(self._root))
+        for kind, subject in (key.split(":", 1) for key in inputs):
+            if kind in PATH_KINDS:
+                for base, name in fingerprints.places(subject, is_pattern=kind in PATTERN_KINDS):
+                    self._add(kind, str(base), name)
         now = self._scan()
         self._seen = {
             path: signature
@@ -78,20 +80,14 @@ class Saves:
             rest = _IDLE_SHARE * (time.monotonic() - started)
             time.sleep(min(max(rest, _POLL_SECONDS), _LONGEST_REST_SECONDS))
 
-    def _add(self, kind: str, subject: str) -> None:
-        bases = self._ancestors if subject.startswith(ANY_ANCESTOR) else [self._root]
-        subject = subject.removeprefix(ANY_ANCESTOR)
-        for base in bases:
-            path = os.path.normpath(os.path.join(base, subject))
-            match kind:
-                case "file" | "exists" | "folder":
-                    self._paths.add(path)
-                case "database":
-                    self._paths |= {path, f"{path}-wal"}
-                case "tree":
-                    self._patterns.add(os.path.join(glob.escape(path), "**"))
-                case "glob":
-                    self._patterns.add(os.path.join(glob.escape(base), subject))
+    def _add(self, kind: str, base: str, name: str) -> None:
+        path = os.path.normpath(os.path.join(base, name))
+        if kind in PATTERN_KINDS:
+            self._patterns.add(os.path.join(glob.escape(base), name))
+        elif kind == "tree":
+            self._patterns.add(os.path.join(glob.escape(path), "**"))
+        else:
+            self._paths |= {path, f"{path}-wal"} if kind == "database" else {path}
 
     def _scan(self) -> dict[str, object]:
         paths = self.listed().union(islice(_files_below(self._root), MAX_UNLISTED_FILES))
@@ -126,14 +122,10 @@ def _files_below(root: str) -> Iterator[str]:
             entries = {entry.name: entry for entry in listing if _is_content(entry.name)}
             if folder == root:
                 entries.pop("assets", None)
-            elif _is_environment(entries):
+            elif is_tools_folder(folder, entries):
                 continue
             for entry in entries.values():
                 if not entry.is_dir():
                     yield entry.path
-                elif not entry.is_symlink() and entry.name != "node_modules":
+                elif not entry.is_symlink():
                     folders.append(entry.path)
-
-
-def _is_environment(names: Collection[str]) -> bool:
-    return "pyvenv.cfg" in names or "conda-meta" in names

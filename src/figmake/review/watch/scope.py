@@ -23,7 +23,7 @@ def steps_to_build(
     records = read_records(project) if edited else {}
     if any(step.name not in records and step.name not in failures for step in edited):
         return None  # a new script, which another may have looked for
-    keys = {f"file:{step.script}" for step in edited}
+    keys = {f"{kind}:{step.script}" for step in edited for kind in ("code", "file")}
     affected = {step.name for step in edited}
     for name, step in project.steps.items():
         read = [*(records[name].inputs if name in records else ())]

@@ -3,6 +3,9 @@
 # Each scene's random numbers come from this seed and the scene's name.
 seed: 1
 
+# A folder through which co-authors share results, so that none is computed twice.
+# cache: /shared/figmake
+
 # Markdown files in which to fill markers such as <!-- figure NAME --> <!-- / -->.
 articles: []
 

@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterable
 
 from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import Finding
-from figmake.review.check.rules import articles, blank, drawing, files, repeatable, results, steps
+from figmake.review.check.rules import (
+    articles,
+    blank,
+    drawing,
+    files,
+    outputs,
+    repeatable,
+    results,
+    steps,
+)
 
 RULES: tuple[Callable[[Evidence], Iterable[Finding]], ...] = (
     steps.scripts_succeed,
@@ -13,14 +22,16 @@ RULES: tuple[Callable[[Evidence], Iterable[Finding]], ...] = (
     files.no_orphans,
     results.same_pictures,
     results.same_values,
+    outputs.same_written_files,
     articles.up_to_date,
     articles.figures_have_alt_text,
     blank.nothing_is_blank,
     drawing.within_budget,
-    drawing.no_text_is_cut_off,
+    drawing.all_text_is_legible,
     repeatable.same_twice,
     articles.read_as_written,
     files.strangers,
     steps.tolerances_are_used,
     results.chaotic_pictures,
+    outputs.frozen_steps,
 )

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from figmake import publish
+from figmake.compare import READABLE
 from figmake.errors import FigmakeError
 from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import REBUILD, Finding
-from figmake.review.compare import READABLE
 
 
 def up_to_date(evidence: Evidence) -> Iterator[Finding]:

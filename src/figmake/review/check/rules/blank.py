@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from figmake.compare import READABLE
 from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import Finding
-from figmake.review.compare import READABLE
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -42,14 +42,14 @@ def says_blank(problem: str) -> bool:
 
 def _is_blank(path: Path) -> bool:
     if path.suffix.lower() == ".svg":
-        from figmake.review.compare import svg
+        from figmake.compare import svg
 
         return svg.is_blank(path)
 
     from PIL import Image, ImageSequence
 
     if path.suffix.lower() in _SLOW:
-        from figmake.review.compare.pictures import decode
+        from figmake.compare.pictures import decode
 
         return _one_colour(Image.fromarray(pixels) for pixels, _ in decode(path))
     with Image.open(path) as image:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from figmake.project.manifest import KB
+from figmake.project.manifest import KB, NO_GLYPH
 from figmake.project.units import kilobytes
 from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import Finding, about_assets
@@ -21,7 +21,7 @@ def within_budget(evidence: Evidence) -> Iterator[Finding]:
     return about_assets(problems, assets, fix)
 
 
-def no_text_is_cut_off(evidence: Evidence) -> Iterator[Finding]:
+def all_text_is_legible(evidence: Evidence) -> Iterator[Finding]:
     assets = evidence.trial.manifest.assets
     # The formats, themes and sizes of a picture share a fault, so the first speaks for all.
     first: dict[tuple[str, str], str] = {}
@@ -32,4 +32,6 @@ def no_text_is_cut_off(evidence: Evidence) -> Iterator[Finding]:
     for (_, problem), name in first.items():
         script = evidence.project.steps[assets[name].scene].script
         fix = f'Make room for the text in {script}, such as with layout="constrained".'
+        if problem.startswith(NO_GLYPH):
+            fix = f"Add a font that has them to font.family, in {script} or in matplotlibrc."
         yield Finding(f"assets/{name}", problem, fix)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from figmake.project.files import LFS_ADVICE, is_lfs_pointer
 from figmake.project.records import manifest_of
 from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import REBUILD, Finding, about_assets, first_few
@@ -28,6 +29,8 @@ def assets_are_intact(evidence: Evidence) -> Iterator[Finding]:
     def problem(name: str) -> str:
         if not (evidence.project.assets / name).is_file():
             return "is missing"
+        if is_lfs_pointer(evidence.project.assets / name):
+            return LFS_ADVICE
         if name not in evidence.committed.manifest.assets:
             return "is not in the manifest"
         return "was altered after figmake wrote it"
@@ -52,7 +55,10 @@ def strangers(evidence: Evidence) -> Iterator[Finding]:
     """Not a fault: a logo or a photograph may live beside the figures."""
     project, folder = evidence.project, evidence.project.assets
     known = {"manifest.json", *evidence.committed.manifest.assets, *evidence.trial.manifest.assets}
-    exports = {(project.root / name).resolve() for name in project.config.exports.values()}
+    written = [path for record in evidence.committed.records.values() for path in record.written]
+    exports = {
+        (project.root / name).resolve() for name in [*project.config.exports.values(), *written]
+    }
     paths = [path for path in folder.rglob("*.*") if path.is_file()]
     names = sorted(p.relative_to(folder).as_posix() for p in paths if p.resolve() not in exports)
     unknown = [n for n in names if n not in known and n[0] != "."]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from figmake.compare.files import file_difference
+from figmake.compare.values import changes
 from figmake.project.records import manifest_of
 from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import Finding, first_few
-from figmake.review.compare.values import changes
 
 _FIX = (
     "Take randomness from figmake.rng(), and leave out what changes by itself, "
@@ -23,7 +24,9 @@ def same_twice(evidence: Evidence) -> Iterator[Finding]:
         if outcome.status != "built":
             continue
         old, new = first.records[name], second.records[name]
+        was, now = first.written_by(name), second.written_by(name)
         differing = [
+            *(path for path in was if path not in now or file_difference(was[path], now[path])),
             *sorted(old.assets.keys() ^ new.assets.keys()),
             *first.differences(second, [file for file in old.assets if file in new.assets]),
             *(

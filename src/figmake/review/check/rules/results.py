@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from figmake.compare.values import possible_steps
 from figmake.review.check.chaos import unedited_steps
 from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import REBUILD, Finding, about_assets
-from figmake.review.compare.values import possible_steps
 
 _NO_EDIT = (
     "No code changed. If the run is chaotic, give the value a wider `tolerance` in config.yaml; "

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from figmake.compare.values import matches
 from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import Finding
-from figmake.review.compare.values import matches
 
 
 def scripts_succeed(evidence: Evidence) -> Iterator[Finding]:

@@ -25,14 +25,20 @@ jobs:
       - name: Install
         id: install
         run: pip install -r requirements.txt
+      - name: Reuse earlier results
+        uses: actions/cache@v5
+        with:
+          path: .figmake/cache
+          key: figmake-${{ github.run_id }}-${{ github.run_attempt }} # a saved cache never changes
+          restore-keys: figmake-
 
       - name: Check what is committed
         run: figmake check --summary "$GITHUB_STEP_SUMMARY"
 
       # These run after a failure too, which is when a reviewer needs them most.
-      - name: Rebuild everything
+      - name: Build
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-        run: figmake build --force
+        run: figmake build
       - name: Write the gallery and the diff
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         env:

@@ -7,10 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import zip_longest
 
 from figmake.project.layout import Step
-from figmake.project.manifest import Manifest, Table, Value
-
-ROUNDING = 1e-9  # relative
-_RESIDUE = 1e-11  # absolute, for what is left when nearly equal numbers are subtracted
+from figmake.project.manifest import RESIDUE, ROUNDING, Manifest, Table, Value
 
 
 def same_value(before: Value, after: Value, tolerance: float = 0) -> bool:
@@ -27,7 +24,7 @@ def same_value(before: Value, after: Value, tolerance: float = 0) -> bool:
     if _is_count(before) and _is_count(after):
         return before == after
     return math.isclose(before, after, rel_tol=ROUNDING) or (
-        abs(after - before) <= _RESIDUE and _is_residue(before) and _is_residue(after)
+        abs(after - before) <= RESIDUE and _is_residue(before) and _is_residue(after)
     )
 
 

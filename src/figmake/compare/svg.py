@@ -78,7 +78,7 @@ def _close(kind: str, before: str, after: str) -> bool:
 
 
 def _same_words(before: str, after: str) -> bool:
-    from figmake.review.compare.pixels import NOISE_LEVELS
+    from figmake.compare.pixels import NOISE_LEVELS
 
     old, new = _COLOUR.split(before), _COLOUR.split(after)
     if old[::2] != new[::2]:
@@ -91,7 +91,7 @@ def _same_image(before: str, after: str) -> bool:
     import numpy as np
     from PIL import Image
 
-    from figmake.review.compare.pixels import differ
+    from figmake.compare.pixels import differ
 
     old, new = (
         np.asarray(Image.open(BytesIO(base64.b64decode(uri.removeprefix(_IMAGE)))).convert("RGBA"))

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from figmake.compare import READABLE, pixels, svg
+from figmake.compare.timeline import by_time, in_step
 from figmake.encode import Pixels, read_facts, read_frames
-from figmake.review.compare import READABLE, pixels, svg
-from figmake.review.compare.timeline import by_time, in_step
 
 
 def grain_of(path: Path, *, animated: bool) -> pixels.Grain | None:
@@ -23,7 +23,7 @@ def grain_of(path: Path, *, animated: bool) -> pixels.Grain | None:
 def decode(path: Path) -> Iterator[tuple[Pixels, float]]:
     """The frames of any file but an SVG, each with its milliseconds."""
     if path.suffix.lower() == ".pdf":
-        from figmake.review.compare.pdf import read_pages
+        from figmake.compare.pdf import read_pages
 
         return read_pages(path)
     return read_frames(path)

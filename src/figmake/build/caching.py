@@ -1,0 +1,113 @@
+"""Put a step's outputs into the result cache, and find those that would do in place of a run."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from figmake.build.freshness import Freshness, settings_fingerprints
+from figmake.cache.results import Result, ResultCache
+from figmake.project.concealing import canonical
+from figmake.project.layout import Step
+from figmake.project.records import UNCOMMITTED, Record
+from figmake.project.stored_arrays import array_files, committed_arrays
+from figmake.trace.fingerprints import ABSENT, LITTER
+from figmake.trace.marks import EDITED, UNSURE
+
+# Whoever can write to a shared cache must not be able to plant these.
+_RUNS_BY_ITSELF = re.compile(
+    r"(?i)(\.(py[cwd]?|pth|so|dylib|dll|smk|sh|ipynb)|(^|/)(snakefile|makefile|config\.yaml))$"
+    r"|(^|/)\.(git\w*|envrc|vscode)(/|$)|(^|/)assets/\.records/"
+)
+
+
+def result_on_disk(freshness: Freshness, name: str) -> tuple[Result, dict[str, Path]]:
+    """Of the step's recorded outputs, those that are here; and these files by their SHA-256."""
+    project, now = freshness.project, freshness.fingerprints
+    record = freshness.record(name) or Record()
+    has_uncommitted = freshness.uncommitted_digest(name, record.written) == record.uncommitted
+    written = {
+        real: digest
+        for path, mark in record.written.items()
+        if path != committed_arrays(name) and not freshness.lineage.is_shared(name, path)
+        for _, real in now.places(path)
+        if (digest := now[f"file:{real}"]) != ABSENT
+        and (has_uncommitted if mark == UNCOMMITTED else now.verifies(f"file:{real}", mark))
+    }
+    files = {digest: project.root / path for path, digest in written.items()}
+    files |= {asset.sha256: project.assets / file for file, asset in record.assets.items()}
+    arrays = None
+    if record.arrays and not freshness.lacks_arrays(name):
+        path, arrays = next(iter(array_files(project, name, record).items()))
+        files[arrays] = path
+    return Result(record, written, arrays), files
+
+
+def cache_step(freshness: Freshness, cache: ResultCache, name: str) -> None:
+    """Whether or not the step is fresh: its record says for which inputs its outputs are right."""
+    record = freshness.record(name)
+    if not record or record.untracked or record.is_merged or record.is_migrated:
+        return
+    if {EDITED, UNSURE}.isdisjoint(record.inputs.values()) and not freshness.changed_outputs(
+        name, record
+    ):
+        cache.put(name, *result_on_disk(freshness, name))
+
+
+def usable_results(
+    freshness: Freshness, cache: ResultCache, step: Step, *, whole: bool
+) -> Iterator[Result]:
+    """Those that the step would give now, the best first. `whole`: with what is not committed."""
+    project, current = freshness.project, freshness.record(step.name)
+    if project.failure_mark(step.name).exists():
+        return
+    own = cache.result_of(step.name, current) if current else None
+    is_held = freshness.is_held(step)
+    others = () if is_held else cache.results(step.name, settings_fingerprints(project, step))
+    script = f"code:{step.script}"
+    for result in (result for results in ([own], others) for result in results if result):
+        record = result.record
+        if record.side_effects or not _is_complete(freshness, step, result, whole):
+            continue
+        is_right = is_held or (
+            record.sources.get(script, "") in ("", freshness.fingerprints[script])
+            and not freshness.changed_inputs(step, record)
+        )
+        if is_right and all(
+            may_restore(freshness, cache, step.name, *file) for file in result.written.items()
+        ):
+            yield result
+
+
+def _is_complete(freshness: Freshness, step: Step, result: Result, whole: bool) -> bool:
+    held = set(map(canonical, result.written)) | {canonical(committed_arrays(step.name))}
+    lacking = [
+        path
+        for path, mark in result.record.written.items()
+        if canonical(path) not in held and (whole or mark != UNCOMMITTED)
+    ]
+    needs_arrays = result.record.arrays and (whole or step.settings.commit_arrays)
+    is_listed = held <= {*map(canonical, [*result.record.written, committed_arrays(step.name)])}
+    return (
+        is_listed
+        and bool(result.arrays or not needs_arrays)
+        and all(freshness.lineage.is_shared(step.name, path) for path in lacking)
+    )
+
+
+def may_restore(
+    freshness: Freshness, cache: ResultCache, name: str, path: str, digest: str
+) -> bool:
+    """Only over nothing, or over what is known to be an output that nobody has altered."""
+    root, now, key = freshness.project.root, freshness.fingerprints, f"file:{path}"
+    if now[key] == digest:
+        return True
+    recorded = (freshness.record(name) or Record()).written
+    if _RUNS_BY_ITSELF.search(path) and path not in recorded:
+        return False
+    if Path(os.path.realpath(root / path)) != root / path and not freshness.project.is_trial:
+        return False
+    is_ours = (
+        now[key] == ABSENT or now.verifies(key, recorded.get(path, "")) or cache.holds(now[key])
+    )
+    return is_ours and LITTER.isdisjoint(path.split("/"))

@@ -1,0 +1,1 @@
+"""The result cache: earlier versions of each step's outputs, by the content of its inputs."""

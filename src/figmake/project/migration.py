@@ -1,0 +1,25 @@
+"""Read a record of format 1 as one of format 2."""
+
+from typing import Any
+
+UNKNOWN = "unknown"  # the hash of an output that format 1 only named
+
+
+def migrated(data: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 is told by its list of written files. The result has no checksum, which marks it."""
+    if not isinstance(data.get("written"), list):
+        return data
+    inputs = dict(data["inputs"])
+    if not data["assets"] and not _may_draw_other_numbers(data):
+        inputs.pop("library:figmake", None)
+    return data | {"inputs": inputs, "written": dict.fromkeys(data["written"], UNKNOWN)}
+
+
+def _may_draw_other_numbers(data: dict[str, Any]) -> bool:
+    """0.1.0 seeded workers, and libraries that make generators of their own, in another way."""
+    inputs = data["inputs"]
+    libraries = {key for key in inputs if key.startswith("library:") and inputs[key] != "absent"}
+    has_others = libraries - {"library:figmake", "library:numpy", "library:python"}
+    may_have_workers = "inputs" in data["settings"]
+    is_affected = "random:" in inputs and bool(has_others or may_have_workers)
+    return is_affected and inputs.get("library:figmake") == "0.1.0"

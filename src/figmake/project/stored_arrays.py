@@ -1,0 +1,33 @@
+"""Where a step's stored arrays lie: in `.figmake/arrays/`, or committed."""
+
+from pathlib import Path
+
+from figmake.project.layout import Project
+from figmake.project.records import Record
+
+
+def committed_arrays(name: str) -> str:
+    """The path below the root."""
+    return f"assets/.arrays/{name}.npz"
+
+
+def arrays_path(project: Project, recorded: str, actual: str) -> Path:
+    """`actual` is the file's SHA-256. It differs from the record's if the arrays do by rounding."""
+    stem = recorded if actual == recorded else f"{recorded}.{actual}"
+    return project.cache / "arrays" / f"{stem}.npz"
+
+
+def array_files(project: Project, name: str, record: Record) -> dict[Path, str]:
+    """The files that may hold them, the best first, each with the SHA-256 that it must have."""
+    if not record.arrays:
+        return {}
+    files = {arrays_path(project, record.arrays, record.arrays): record.arrays}
+    if digest := record.written.get(committed_arrays(name)):
+        files = {project.root / committed_arrays(name): digest} | files
+    stand_ins = sorted((project.cache / "arrays").glob(f"{record.arrays}.*.npz"))
+    files |= {path: path.stem.partition(".")[2] for path in stand_ins}
+    return {path: digest for path, digest in files.items() if path.is_file()}
+
+
+def find_arrays(project: Project, name: str, record: Record) -> Path | None:
+    return next(iter(array_files(project, name, record)), None)

@@ -1,0 +1,95 @@
+"""Tell git how to merge what figmake writes. A clone does not bring that, so each build sees to it.
+
+A generated file keeps our version, which the next build replaces if it is out of date. Those files
+are listed one by one, since a pattern could throw away an edit to a file of the authors' own.
+"""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from figmake.project.files import digest_of, signature_of, write_atomically
+from figmake.project.git import run_git
+from figmake.project.layout import Project, repository_of
+from figmake.project.records import UNCOMMITTED, read_records
+from figmake.publish.articles import find_pages
+
+# Where a project says that it wants this. `figmake init` writes one of them.
+ATTRIBUTE_FILES = (".gitattributes", "assets/.gitattributes")
+OPT_IN = b"merge=figmake"
+
+
+def set_up_merging(project: Project) -> bool:
+    """True if the drivers were new to this clone."""
+    top, files = repository_of(project.root), [project.root / name for name in ATTRIBUTE_FILES]
+    if not (top / ".git").exists() or not any(
+        f.is_file() and OPT_IN in f.read_bytes() for f in files
+    ):
+        return False
+    lines, stamp = _attributes(project, top), project.cache_folder(".") / "merging"
+
+    def state() -> str:
+        return digest_of([lines, sys.executable, signature_of(top / ".git" / "config")])
+
+    if stamp.exists() and stamp.read_text() == state():
+        return False
+    if not (place := run_git(top, "rev-parse", "--git-path", "info/attributes")):
+        return False
+    _replace_block(top / os.fsdecode(place).strip(), project.root.relative_to(top), lines)
+    is_new = not run_git(top, "config", "merge.figmake.driver")
+    for name, command in _drivers().items():
+        run_git(top, "config", "--local", f"merge.{name}.driver", command)
+    stamp.write_text(state())
+    return is_new
+
+
+def _drivers() -> dict[str, str]:
+    """If this Python is gone, an article is still merged, as any text is."""
+    from shlex import quote
+
+    python = quote(Path(sys.executable).as_posix()).replace("%", "%%")
+    prepare = f"{python} -P -m figmake.publish.merging %O %A %B"
+    merge = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
+    return {"figmake": "true", "figmake-article": f"{prepare}; {merge}"}
+
+
+def _attributes(project: Project, top: Path) -> list[str]:
+    generated = ["assets/manifest.json", *project.config.exports.values()]
+    for record in read_records(project).values():
+        generated += (f"assets/{file}" for file in record.assets)
+        generated += (
+            path
+            for path, mark in record.written.items()
+            if mark != UNCOMMITTED and f"cache:{path}" not in record.inputs
+        )
+    pages = find_pages(project, [])
+    folders = {project.records, *(page.links.mirror for page in pages if page.links.mirror)}
+    rules = [
+        *((folder, "/**", "figmake") for folder in sorted(folders)),
+        *((project.root / path, "", "figmake") for path in generated),
+        *((page.path, "", "figmake-article") for page in pages),
+    ]
+    names = ((os.path.relpath(path, top).replace(os.sep, "/"), *rest) for path, *rest in rules)
+    return [
+        f'"/{_quoted(name)}{tail}" merge={driver}'
+        for name, tail, driver in names
+        if not name.startswith("../")
+    ]
+
+
+def _quoted(name: str) -> str:
+    """First as a pattern, then as a string in C."""
+    pattern = re.sub(r"([*?\[\\])", r"\\\1", name)
+    return re.sub(r'[\\"\x00-\x1f]', lambda found: f"\\{ord(found[0]):03o}", pattern)
+
+
+def _replace_block(file: Path, project: Path, lines: list[str]) -> None:
+    """The file may hold the user's own lines, and those of other projects in the repository."""
+    start, end = (
+        f"# {word} of what figmake writes in {project.as_posix()!r}\n" for word in ("Start", "End")
+    )
+    before, _, rest = (os.fsdecode(file.read_bytes()) if file.exists() else "").partition(start)
+    before += "\n" * (not before.endswith("\n") and bool(before))
+    block = "".join(f"{line}\n" for line in lines)
+    write_atomically(file, os.fsencode(f"{before}{start}{block}{end}{rest.partition(end)[2]}"))

@@ -1,0 +1,25 @@
+"""Answers that are slow to work out, kept in `.figmake/` by their question."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from figmake.project.files import digest_of, replacing
+from figmake.project.layout import cache_folder
+
+
+class Memo:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._folder = f"{root}/.figmake/hashes"
+
+    def recall(self, question: object, answer: Callable[[], str]) -> str:
+        name = digest_of(question)
+        with suppress(OSError), open(f"{self._folder}/{name}", "rb") as note:
+            if known := note.read():  # a crash may have left it empty
+                return known.decode()
+        text = answer()
+        # The project may be read-only.
+        with suppress(OSError), replacing(cache_folder(self._root, "hashes") / name) as draft:
+            draft.write_bytes(text.encode())
+        return text

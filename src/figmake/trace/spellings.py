@@ -1,0 +1,95 @@
+"""What source code spells out: the texts that it can build, and the names that it uses."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_GAP = "\0"  # for a part that is known only when the code runs
+_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-+ #0-9.]*[a-z]|\$?\{[\w.\[\]]*(?:[!:][^{}]*)?\}|\$\w+")
+_PATH_MAKERS = ("join", "joinpath", "Path", "PurePath")
+# If one of these runs, we see all that it does with its arguments.
+_SEEN_FUNCTIONS = ("open", "print")
+_SEEN_METHODS = ("savefig",)
+_LONGEST_PATH = 1024
+
+
+class Spellings(NamedTuple):
+    texts: list[str]  # with * for each part that is not spelt out
+    names: list[str]  # of imported packages and of attributes
+
+
+def spellings_in(source: bytes) -> Spellings:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError, RecursionError):
+        return Spellings([], [])
+    spelt: dict[ast.AST, str] = {}
+    for node in reversed(nodes):  # each after its parts
+        if (text := _spell(node, spelt)).strip(f"{_GAP}/"):
+            spelt[node] = text
+    for node in nodes:
+        for harmless in _harmless_parts(node):
+            _forget(harmless, spelt)
+    texts = {form for text in spelt.values() for form in (text, _PLACEHOLDER.sub(_GAP, text))}
+    return Spellings(
+        sorted({re.sub(f"{_GAP}+", "*", text) for text in texts}),
+        sorted({name for node in nodes for name in _names(node)}),
+    )
+
+
+def words_in(text: str) -> set[str]:
+    """Whatever may be a path: the text itself, what it quotes, and each word of it."""
+    quoted = [found[1] for found in re.findall(r"""(['"`])(.+?)\1""", text)]
+    included = [f"{name}.tex" for name in re.findall(r"\\in(?:put|clude)\{([^}]+)\}", text)]
+    words = {text, *quoted, *included, *re.split(r"""[\s'"`=,;:()<>|{}\[\]@]+""", text)}
+    return {word for word in words if 0 < len(word) < _LONGEST_PATH and word.isprintable()}
+
+
+def _spell(node: ast.AST, spelt: dict[ast.AST, str]) -> str:
+    def joined(separator: str, parts: list[ast.expr]) -> str:
+        return separator.join(spelt.get(part, _GAP) for part in parts)
+
+    match node:
+        case ast.Constant(str(text)):
+            return text
+        case ast.Constant(bytes(content)):
+            return content.decode(errors="replace")
+        case ast.JoinedStr(parts):
+            return joined("", parts)
+        case ast.BinOp(left, ast.Add() | ast.Div() as operator, right):
+            return joined("/" * isinstance(operator, ast.Div), [left, right])
+        case ast.Call(ast.Attribute(_, name) | ast.Name(name), parts) if name in _PATH_MAKERS:
+            return joined("/", parts)
+    return ""
+
+
+def _harmless_parts(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.Expr(ast.Constant() as docstring):
+            return [docstring]
+        case ast.Raise(ast.Call(_, arguments)):
+            return arguments
+        case ast.Call(ast.Name(name), arguments) if name in _SEEN_FUNCTIONS:
+            return arguments
+        case ast.Call(ast.Attribute(_, name), arguments) if name in _SEEN_METHODS:
+            return arguments
+    return []
+
+
+def _forget(node: ast.AST, spelt: dict[ast.AST, str]) -> None:
+    """Its text and those of its parts, but not what it gives to other functions."""
+    waiting = [node]
+    for part in waiting:
+        if spelt.pop(part, None):
+            waiting += ast.iter_child_nodes(part)
+
+
+def _names(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.alias(name) | ast.ImportFrom(str(name)):
+            yield name.partition(".")[0]
+        case ast.Attribute(_, name) if name.startswith(("st_", "get")):
+            yield name
