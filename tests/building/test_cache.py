@@ -1,5 +1,6 @@
 """The result cache, arrays that are committed, and frozen experiments."""
 
+import hashlib
 import json
 import os
 import random
@@ -95,7 +96,8 @@ def test_builds_at_once_and_kills_leave_a_shared_cache_usable(tmp_path):
     files = FILES | {"config.yaml": FILES["config.yaml"] + "cache: ../shared"}
     projects = [Watched(tmp_path / str(number), files) for number in range(3)]
     for build in [project.start_build() for project in projects]:
-        assert "1 built" in (output := build.communicate()[0]) or build.returncode == 0, output
+        output = build.communicate()[0]
+        assert build.returncode == 0, output
     (folder,) = (tmp_path / "shared").iterdir()
     (folder / "files" / ".figmake-0123.tmp").write_text("what a kill leaves")
     late = Watched(tmp_path / "late", files)
@@ -119,8 +121,6 @@ def test_a_damaged_entry_costs_a_run_and_is_then_replaced(tmp_path, part):
 
 @pytest.mark.parametrize("path", ["../outside.txt", "scenes/planted.py", ".git/hooks/pre-commit"])
 def test_an_entry_cannot_plant_a_file(tmp_path, path):
-    import hashlib
-
     project = Watched(tmp_path / "project", {FIT: FILES[FIT]})
     project.build()
     for entry in project.root.glob(".figmake/cache/*/steps/*/*"):

@@ -94,17 +94,16 @@ def test_two_machines_with_the_same_results_do_not_take_turns(tmp_path):
 
 TEXTS = {
     ".gitignore": "ran.log\n",
-    "config.yaml": "exports: {latex: values.tex}\nscenes: {a: {formats: svg, inputs: raw}}\n",
+    "config.yaml": "exports: {latex: values.tex}\nscenes: {a: {formats: svg, inputs: raw, alt: A}}\n",
     "matplotlibrc": "text.color: red\n",
     "data.csv": "1\n2\n",
     "raw/b.txt": "3\n",
-    "scenes/a.py": scene("open('data.csv').read()", "open('n.tex', 'w').write('1\\n')"),
+    "scenes/a.py": scene("open('data.csv').read().split()", "open('n.tex', 'w').write('1\\n')"),
 }
 
 
 def test_line_endings_that_git_converts_change_nothing(tmp_path):
     project = Watched(tmp_path / "project", TEXTS)
-    project.write("config.yaml", TEXTS["config.yaml"].replace("inputs: raw", "inputs: raw, alt: A"))
     project.build()
     windows = project.clone("windows", "-c", "core.autocrlf=true")
     assert b"\r\n" in windows.read("data.csv") and b"\r\n" in windows.read("assets/a.svg")
@@ -159,11 +158,16 @@ The sum is <!-- value e.value --><!-- / --> by our reckoning.
 <!-- figure a -->
 <!-- / -->
 """
-SUM = "import one, two\nfigmake.table('parts', [{'x': one.X}, {'x': two.X}])\nopen('sum [1].tex', 'w').write(str(one.X + two.X))"
+SUM = """
+import one, two
+figmake.table("parts", [{"x": one.X}, {"x": two.X}])
+open("sum [1].tex", "w").write(str(one.X + two.X))
+"""
 PAPER = {
     ".gitignore": "ran.log\n",
     ".gitattributes": "*.bib text\n",
-    "config.yaml": "articles: my paper.md\nexports: {latex: values.tex}\nscenes: {a: {needs: e, alt: A}}\n",
+    "config.yaml": "articles: my paper.md\nexports: {latex: values.tex}\n"
+    "scenes: {a: {needs: e, alt: A}}\n",
     "my paper.md": ARTICLE,
     "assets/logo.txt": "logo\n",
     "scripts/one.py": "X = 1\n",

@@ -1,6 +1,5 @@
 """The files that steps write beside their pictures, and the order that follows from them."""
 
-import ctypes.util
 import shutil
 
 import pytest
@@ -68,7 +67,6 @@ def test_scratch_that_two_steps_share_keeps_neither_stale(tmp_path):
 
 
 def test_compiled_code_writes_outputs_too(tmp_path):
-    assert ctypes.util.find_library("c")
     writes = "import ctypes\nc = ctypes.CDLL(None)\nfor name in (b'new.bin', b'old.bin'):\n"
     writes += "    c.write(c.creat(name, 0o644), b'abc', 3)"
     project = Watched(
@@ -86,7 +84,8 @@ def test_compiled_code_writes_outputs_too(tmp_path):
 CHAIN = {
     "scripts/experiments/z_fit.py": experiment(
         "0",
-        "import time\ntime.sleep(0.3)\nos.makedirs('out', exist_ok=True)\nopen('out/fit.txt', 'w').write('1')",
+        "import time\ntime.sleep(0.3)\nos.makedirs('out', exist_ok=True)\n"
+        "open('out/fit.txt', 'w').write('1')",
     ),
     "scripts/experiments/a_use.py": experiment("open('out/fit.txt').read()"),
     "scripts/experiments/b_all.py": experiment(
@@ -100,7 +99,7 @@ STEPS = {"z_fit", "a_use", "b_all"}
 def test_a_reader_comes_after_the_writer_without_being_told(make, ignored):
     project = make(CHAIN | {".gitignore": f"ran.log\n{ignored}"})
     project.build()
-    assert "FileNotFoundError" not in project.output or project.front_end == "snakemake"
+    assert "FileNotFoundError" not in project.output
     assert (project.value("a_use"), project.value("b_all")) == ("1", ["1"])
 
     project.replace("scripts/experiments/z_fit.py", "'1'", "'2'")

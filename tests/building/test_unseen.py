@@ -6,7 +6,6 @@ import shutil
 import sys
 from pathlib import Path
 
-import duckdb
 import h5py
 import matplotlib
 import pandas as pd
@@ -25,7 +24,8 @@ def read(name):
     return c.lseek(descriptor, 0, 2)
 """
 POOL = "import multiprocessing, pathlib\nif __name__ == '__main__':\n"
-POOL += "    multiprocessing.get_context('{}').Pool(1).apply(pathlib.Path('pool', chr(97) + '.txt').read_text)"
+POOL += "    multiprocessing.get_context('{}').Pool(1)"
+POOL += ".apply(pathlib.Path('pool', chr(97) + '.txt').read_text)"
 # The code that reads, and the files that it needs beside those of `write_data`.
 CORPUS = {
     "literal": (C + "read('plain.bin')", ["plain.bin"]),
@@ -58,7 +58,8 @@ CORPUS = {
     "frames": ("import pandas as pd\npd.read_csv('a.csv'), pd.read_parquet('parts')", []),
     "hdf5_link": ("import h5py\nh5py.File('outer.h5')['link'][()]", []),
     "sqlite_": (
-        "import sqlite3\nc = sqlite3.connect(':memory:')\nc.execute(\"attach 'b.db' as b\").execute('select * from b.t')",
+        "import sqlite3\nc = sqlite3.connect(':memory:')\n"
+        "c.execute(\"attach 'b.db' as b\").execute('select * from b.t')",
         [],
     ),
     "duck_bare": ("import duckdb\nduckdb.sql('select * from a.csv').fetchall()", []),
@@ -71,7 +72,8 @@ CORPUS = {
     "forked": (POOL.format("fork"), ["pool/a.txt"]),
     "spawned": (POOL.format("spawn"), []),
     "joblib_": (
-        "import joblib, numpy\njoblib.Parallel(2)([joblib.delayed(numpy.loadtxt)(chr(106) + '.txt')])",
+        "import joblib, numpy\n"
+        "joblib.Parallel(2)([joblib.delayed(numpy.loadtxt)(chr(106) + '.txt')])",
         ["j.txt"],
     ),
     "python_": (
@@ -102,7 +104,6 @@ def write_data(project):
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    assert duckdb.__version__
     files = {name: "1" for _, names in CORPUS.values() for name in names}
     files |= {
         f"scripts/experiments/{name}.py": f"import os, figmake\n{code}"
@@ -234,7 +235,8 @@ def test_which_packages_are_inputs(tmp_path):
         {"scripts/experiments/e.py": experiment("big.work()", "import big, bare")},
     )
     project.environment = {"PYTHONPATH": str(tmp_path / "site"), "PYTHONDONTWRITEBYTECODE": "1"}
-    big = "import undeclared\ntry:\n import required, optional\nexcept ImportError:\n pass\ndef work():\n import lazy"
+    big = "import undeclared\ntry:\n import required, optional\nexcept ImportError:\n pass\n"
+    big += "def work():\n import lazy"
     install(project, "big", big, requires=["required>=1", "optional; extra == 'fast'"])
     for name in ("required", "optional", "undeclared", "lazy"):
         install(project, name, "")

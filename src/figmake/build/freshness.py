@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from figmake.build.lineage import Lineage
+from figmake.build.reasons import describe
 from figmake.project.config import Settings
 from figmake.project.files import LFS_ADVICE, digest_of, is_lfs_pointer
 from figmake.project.layout import Project, Step
 from figmake.project.records import (
-    LIBRARY_KINDS,
     PRIVATE,
     UNCOMMITTED,
     Inputs,
@@ -19,7 +19,6 @@ from figmake.project.records import (
 from figmake.project.stored_arrays import array_files, committed_arrays
 from figmake.run.task import result_fingerprint, start_of
 from figmake.trace.fingerprints import ABSENT, CONTENT_KINDS, Fingerprints
-from figmake.trace.libraries import version_in
 
 # In place of the fingerprint of a file that the record's `outputs:STEP` input covers.
 MADE = "made by a step"
@@ -217,7 +216,7 @@ class Freshness:
             elif (now := self.fingerprint(step, key)) != before and not self._is_excused(
                 key, before, now
             ):
-                yield key, self._describe(key, before, now)
+                yield key, describe(self.project, self.fingerprints, key, before, now)
 
     def _is_excused(self, key: str, before: str, now: str) -> bool:
         kind, _, subject = key.partition(":")
@@ -247,37 +246,10 @@ class Freshness:
             paths = {key: self.fingerprints.paths(key.partition(":")[2]) for key in keys}
             newer = [key for key in keys if any(_changed_at(path) >= since for path in paths[key])]
             for key in gone or newer or keys:
-                yield key, self._describe(key, PRIVATE, self.fingerprints[key])
-
-    def _describe(self, key: str, before: str, now: str) -> str:
-        kind, _, subject = key.partition(":")
-        if key.startswith(LIBRARY_KINDS):
-            was, is_now = version_in(before), version_in(now)
-            is_rebuilt = was == is_now or (kind == "package" and now != ABSENT)
-            return (
-                f"the installed files of {subject} changed"
-                if is_rebuilt
-                else f"{subject} was {was} and is now {is_now}"
-            )
-        if kind in CONTENT_KINDS and (paths := self.fingerprints.paths(subject)):
-            subject = os.path.relpath(paths[0], self.project.root).replace(os.sep, "/")
-            if is_lfs_pointer(paths[0]):
-                return f"{subject} {LFS_ADVICE}"
-        special = {
-            "random": "the seed changed",
-            "colors": f"`themes.{subject}` changed in config.yaml",
-            "result": f"the results of {subject} changed",
-            "outputs": f"the files of {subject} changed",
-            "env": f"the variable {subject} changed",
-            "variables": f"a variable with {' or '.join(subject.split(','))} in its name changed",
-            "pythonpath": "PYTHONPATH changed",
-            "font": f"the font {subject} {'was installed' if before == ABSENT else 'changed'}",
-            "folder": f"the listing of {subject} changed",
-            "glob": f"the matches of {subject} changed",
-            "times": f"the time of {subject} changed",
-        }
-        change = "appeared" if before == ABSENT else "is gone" if now == ABSENT else "changed"
-        return special.get(kind, f"{subject} {change}")
+                yield (
+                    key,
+                    describe(self.project, self.fingerprints, key, PRIVATE, self.fingerprints[key]),
+                )
 
 
 def _changed_at(path: os.PathLike[str]) -> int:

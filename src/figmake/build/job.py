@@ -1,6 +1,5 @@
 """Bring one step up to date. Snakemake's jobs run `python -m figmake.build.job ID`."""
 
-import os
 import shutil
 import sys
 import time
@@ -9,25 +8,24 @@ from pathlib import Path
 
 from figmake.build.delivery import Delivery
 from figmake.build.freshness import Freshness
-from figmake.build.last_good import LastGood, back_up
+from figmake.build.last_good import LastGood
 from figmake.build.locking import locked
 from figmake.build.recording import record_of, refuse_lfs_pointers
 from figmake.build.restoring import restore_step
 from figmake.build.sealing import seal
 from figmake.build.session import Outcome, Session, job_id
 from figmake.build.settling import put_back_files
-from figmake.build.themes import Run, run_themes
+from figmake.build.themes import run_themes
+from figmake.build.written import back_up_altered, keep_in_place, names_the_copy
 from figmake.errors import FigmakeError
-from figmake.project.concealing import canonical
 from figmake.project.files import LFS_ADVICE, is_lfs_pointer
-from figmake.project.layout import Project, Step, original_root
+from figmake.project.layout import Project, Step
 from figmake.project.records import Record, read_record
 from figmake.project.stored_arrays import committed_arrays
 from figmake.run.claims import claiming, conflicts_of, wait_for
 from figmake.trace.marks import EDITED
 
 _MOST_ATTEMPTS = 5
-_SEARCHED_BYTES = 64 << 20
 
 
 def run_job(session: Session, name: str, warm: bool = False) -> Outcome:
@@ -114,7 +112,7 @@ def _run(
 ) -> Outcome:
     project, old = freshness.project, freshness.record(step.name) or Record()
     delivery = Delivery(freshness, step, folder)
-    notes = _back_up_altered(freshness, step.name, old)
+    notes = back_up_altered(freshness, step.name, old)
     runs = run_themes(project, step, folder, holder, warm)
     freshness.forget_all()
     for run in runs:
@@ -134,13 +132,13 @@ def _run(
     main, before = runs[0], delivery.before
     drafts = {name: draft for run in runs for name, draft in run.drafts.items()}
     overwritten = [name for name in drafts if project.assets / name in main.collection.written]
-    _keep_in_place(project, main, old)
+    keep_in_place(project, main, old)
     with main.collection.moving():
         freshness.fingerprints.forget_files()
         record = record_of(freshness, step, runs, before)
         if before and before.has_same_inputs(record.inputs) and not record.untracked:
             put_back_files(freshness, before, record.written)
-        is_portable = not project.is_trial or not _names_the_copy(project, record)
+        is_portable = not project.is_trial or not names_the_copy(project, record)
         record = seal(freshness, step, record)
         arrays = main.workspace.arrays if record.arrays else None
         delivery.publish(record, drafts, arrays, overwritten, is_portable=is_portable)
@@ -156,37 +154,6 @@ def _run(
         output=main.report.output,
         notes=[*dict.fromkeys(notes), *delivery.notes],
         generator_state=main.report.generator_state,
-    )
-
-
-def _back_up_altered(freshness: Freshness, name: str, record: Record) -> list[str]:
-    """Someone has edited these outputs, and it is figmake that has the script write over them."""
-    project, notes = freshness.project, []
-    for path in freshness.changed_outputs(name, record).keys() & record.written.keys():
-        file = project.root / path
-        if file.is_file() and f"cache:{path}" not in record.inputs and not project.is_trial:
-            place = back_up(project, file, path, shutil.copy2)
-            notes.append(f"{path} was not as {name} wrote it; its backup is {place}")
-    return notes
-
-
-def _keep_in_place(project: Project, run: Run, old: Record) -> None:
-    """A figure that stood where the script saves it belongs there, even if it was lost."""
-    stood = set(map(canonical, old.written))
-    run.collection.new_figures = [
-        figure
-        for figure in run.collection.new_figures
-        if canonical(Path(os.path.relpath(figure, project.root)).as_posix()) not in stood
-    ]
-
-
-def _names_the_copy(project: Project, record: Record) -> bool:
-    """Whether a trial's results hold the path of its scratch copy, and so are right only there."""
-    mark = os.path.join(original_root(project.root).name, ".figmake", "scratch")
-    files = [file for path in record.written if (file := project.root / path).is_file()]
-    return mark in repr([record.values, record.tables]) or any(
-        file.stat().st_size > _SEARCHED_BYTES or os.fsencode(mark) in file.read_bytes()
-        for file in files
     )
 
 

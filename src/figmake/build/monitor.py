@@ -51,7 +51,12 @@ class Monitor:
     def _collect(self) -> None:
         for identifier in os.listdir(self._session.outcomes):
             name = self._session.names[identifier]
-            if name not in self.outcomes and (outcome := self._session.outcome(name)):
+            known = self.outcomes.get(name)
+            if (
+                not (known and known.ok)
+                and (outcome := self._session.outcome(name))
+                and outcome != known
+            ):
                 self.tell(outcome)
 
     def _remind(self, identifier: str) -> None:

@@ -23,7 +23,8 @@ from figmake.run.runner import Runner
 from figmake.run.scratch import scratch_copy
 from figmake.run.task import Report, Task, Workspace
 from figmake.trace.census import Census
-from figmake.trace.tally import Findings, Hints, Tally
+from figmake.trace.ledger import Hints
+from figmake.trace.tally import Findings, tally
 
 
 @dataclass
@@ -83,7 +84,7 @@ def _run(project: Project, runner: Runner, workspace: Workspace, task: Task) -> 
     except FigmakeError as error:
         report.error = str(error)
     hints = _hints(project, task, census, declared)
-    findings = Tally(task.root, workspace.trace, hints).findings(has_failed=bool(report.error))
+    findings = tally(task.root, workspace.trace, hints, has_failed=bool(report.error))
     names = {path: path.relative_to(str(options.folder)).as_posix() for path in collection.assets}
     assets = {names[path]: asset for path, asset in collection.assets.items()}
     drafts = {names[path]: draft for path, draft in collection.drafts.items()}

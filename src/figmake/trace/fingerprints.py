@@ -254,7 +254,7 @@ class Fingerprints:
         found = [
             (name, value)
             for name, value in sorted(self.environment.items())
-            if any(fragment in name.upper() for fragment in fragments.split(","))
+            if any(_is_part(fragment, name.upper()) for fragment in fragments.split(","))
             and not _NOT_THE_USERS_VARIABLE.fullmatch(name)
         ]
         return self.slow_digest(repr(found), fragments) if found else ABSENT
@@ -270,6 +270,11 @@ class Fingerprints:
 
 def _relative(path: str, base: Path) -> str:
     return os.path.relpath(path, base).replace(os.sep, "/")
+
+
+def _is_part(fragment: str, name: str) -> bool:
+    """Two capitals may be a unit in a label, so they count only as a word of the name."""
+    return fragment in name if len(fragment) > 2 else fragment.strip("_") in name.split("_")
 
 
 def _existence(path: str) -> str:

@@ -1,6 +1,6 @@
 """Trace libraries that open files in C or Rust, where Python cannot see it.
 
-Without this, `guessing.py` would depend on all that the code spells out. A listed function tells
+Without this, `unseen.py` would depend on all that the code spells out. A listed function tells
 which of those files is meant, also if its name is computed, and whether it is written.
 """
 

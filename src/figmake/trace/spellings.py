@@ -91,5 +91,5 @@ def _names(node: ast.AST) -> Iterator[str]:
     match node:
         case ast.alias(name) | ast.ImportFrom(str(name)):
             yield name.partition(".")[0]
-        case ast.Attribute(_, name) if name.startswith(("st_", "get")):
+        case ast.Attribute(_, name) if name.startswith(("st_", "get", "lower", "casefold")):
             yield name

@@ -17,7 +17,7 @@ def watch(trace: Trace) -> None:
         nonlocal swept
         if trace.listening and (reader := _reader()):
             swept = swept or reader == "user"
-            trace.log("swept")
+            trace.log("swept", reader)
 
     def reads(_: object, name: object) -> None:
         if trace.listening and isinstance(name, str) and (reader := _reader()):

@@ -1,4 +1,4 @@
-"""The files that a step may have read or written where we cannot see: all that it spells out.
+"""Find the files that a word in a script, or in a file that it reads, may stand for.
 
 A spelling is passed over if we saw what it was for, which is when Python opened a file so named.
 """
@@ -24,7 +24,7 @@ _STEM_REVERSED = re.compile(rb"[\w./~-]{1,255}")
 _ENOUGH_TO_GO_BY = re.compile(r"\.[A-Za-z]\w*$|\w/|\w{3}")
 
 
-class Guesser:
+class Resolver:
     def __init__(self, scope: Scope, starts: Iterable[str], opened: Collection[str]) -> None:
         """`starts` are the folders from which a path may begin. `opened` were read or written."""
         self._scope = scope

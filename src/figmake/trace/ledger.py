@@ -1,0 +1,82 @@
+"""A run's inputs and outputs, while they are being worked out."""
+
+import fnmatch
+import glob
+import os
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from figmake.project.records import Inputs, Record
+from figmake.trace.census import Census
+from figmake.trace.clues import Clues
+from figmake.trace.events import Events
+from figmake.trace.fingerprints import LITTER, PATTERN_KINDS, Fingerprints
+from figmake.trace.marks import OWN
+from figmake.trace.scope import Scope
+
+LISTINGS = ("folder", "tree", *PATTERN_KINDS)
+_LOG = re.compile(r"(?i)(^|/)logs?/|\.log(\.\d+)?$|(^|[/_.-])log\.(txt|out)$")
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is known of a run beside its logs. Paths are absolute."""
+
+    script: str
+    texts: list[str]  # its arguments and parameters
+    packages: list[str]  # that count although it may not name them
+    outputs: list[str]  # declared, and written
+    generated: Collection[str]  # by figmake
+    before: Record
+    census: Census
+    is_anothers: Callable[[str], bool]  # whether another step has written this file
+
+
+class Ledger:
+    """`written` may hold what is gone again, and logs. `is_output` tells the rest."""
+
+    def __init__(self, root: Path, folder: Path, hints: Hints) -> None:
+        self.hints = hints
+        self.scope = Scope(root)
+        self.events = Events(folder, self.scope)
+        self.now = Fingerprints(root)
+        self.clues = Clues(self.events, self.now, hints.texts)
+        self.inputs: Inputs = dict(self.events.inputs)
+        self.written = self.events.replaced | set(hints.outputs)
+
+    def add(self, kind: str, path: str) -> None:
+        """As it is now."""
+        if not (self.scope.is_ignored(path) or self.scope.is_of_system(path)):
+            key = f"{kind}:{self.subject(path)}"
+            is_own = kind in LISTINGS and self.own_entries(kind, path)
+            self.inputs.setdefault(key, OWN if is_own else self.now[key])
+
+    def subject(self, path: str) -> str:
+        """For a path whose spelling we did not see."""
+        if self.scope.is_inside(path):
+            return self.scope.subject(path)
+        words = self.clues.words
+        is_absolute = any(len(word) > 1 and path.startswith(word) for word in words)
+        is_relative = not is_absolute and any(word.startswith("..") for word in words)
+        return self.scope.subject(path, is_relative=is_relative)
+
+    def own_entries(self, kind: str, path: str) -> list[str]:
+        """What the script wrote or removed that this listing may hold."""
+        pattern = path if kind in PATTERN_KINDS else os.path.join(glob.escape(path), "*")
+        entries = matching(self.events.written, pattern)
+        entries = [one for one in entries if kind != "folder" or os.path.dirname(one) == path]
+        return entries + [path] * (path in self.events.written)
+
+    def is_output(self, path: str) -> bool:
+        if self.scope.is_ignored(path) or not os.path.isfile(path):
+            return False
+        name = self.scope.subject(path) if self.scope.is_inside(path) else os.path.basename(path)
+        is_log = _LOG.search(name) or path in self.events["logs"]
+        return not is_log and LITTER.isdisjoint(name.split("/"))
+
+
+def matching(paths: Collection[str], pattern: str) -> list[str]:
+    """May give more than `glob` would, since * matches across folders."""
+    return fnmatch.filter(paths, pattern.replace("**" + os.sep, "*"))
