@@ -63,6 +63,13 @@ def tutorial_build(scratch: Path, tutorial: Path | None) -> None:
         write(scene, style + original)
 
     restyled = measure(project, *build, runs=3, before=restyle)
+
+    def go_back() -> None:
+        restyle()
+        measure(project, *build)
+        write(scene, original)
+
+    restored = measure(project, *build, runs=5, before=go_back)
     whole, cells = {}, {}
     if tutorial:
         cells["the tutorial's cells"] = cost = measure(tutorial, sys.executable, "cells.py")
@@ -70,6 +77,7 @@ def tutorial_build(scratch: Path, tutorial: Path | None) -> None:
         whole["the tutorial's cells and GIF script"] = cost + gif
     compare("Cold build of the tutorial", cold, whole)
     compare("Restyle one still", restyled, cells)
+    compare("Undo that, from the cache", restored, {"running it": restyled})
     compare("Nothing to do, this repository", measure(REPOSITORY, *FIGMAKE, "build", runs=5), {})
 
 

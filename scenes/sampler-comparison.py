@@ -3,7 +3,7 @@
 import matplotlib.pyplot as plt
 
 import figmake
-from drawing.labels import heading, number_above
+from drawing.labels import heading
 
 comparison, colors = figmake.results("comparison"), figmake.colors()
 cases, samplers = comparison.settings.cases, comparison.samplers
@@ -17,8 +17,7 @@ for axes, (key, case) in zip(panels.flat, cases.items(), strict=True):
         run, color = comparison[key][name], colors.hmc if sampler.uses_gradients else colors.walk
         axes.semilogx([run.low, run.high], [row, row], color=color, linewidth=10, alpha=0.22)
         axes.plot(run.worths, [row] * len(run.worths), "o", color=color, markersize=4)
-        median = f"{run.median:,.0f}" if run.median >= 10 else f"{run.median:.1f}"
-        number_above(axes, median, (run.median, row), color)
+        axes.plot(run.median, row, "|", color=color, markersize=18, markeredgewidth=1.5)
     details = f"{case.evaluations:,} evaluations"
     heading(axes, f"{case.dimension} dimensions", details, colors.ink, stacked=True)
     axes.margins(x=0.1)
@@ -29,7 +28,7 @@ for axes, (key, case) in zip(panels.flat, cases.items(), strict=True):
     axes.spines.left.set_visible(False)
 
 axes.set_yticks(range(len(samplers)), [sampler.label for sampler in samplers.values()])
-axes.set_ylim(len(samplers) - 0.55, -0.7)
+axes.set_ylim(len(samplers) - 0.5, -0.5)
 axes.xaxis.set_major_formatter("{x:,g}")
 figure.supxlabel("Independent draws that would be as accurate", fontsize="medium", x=0.62)
 plt.show()

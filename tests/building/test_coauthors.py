@@ -94,7 +94,8 @@ def test_two_machines_with_the_same_results_do_not_take_turns(tmp_path):
 
 TEXTS = {
     ".gitignore": "ran.log\n",
-    "config.yaml": "exports: {latex: values.tex}\nscenes: {a: {formats: svg, inputs: raw, alt: A}}\n",
+    "config.yaml": "exports: {latex: values.tex}\n"
+    "scenes: {a: {formats: svg, inputs: raw, alt: A}}\n",
     "matplotlibrc": "text.color: red\n",
     "data.csv": "1\n2\n",
     "raw/b.txt": "3\n",

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from figmake.compare.arrays import rounded_digest
 from figmake.compare.values import changes, same_value
 from figmake.project.config import Settings
 from figmake.project.manifest import Manifest, Table
@@ -93,3 +94,16 @@ def test_a_table_changes_with_its_rows_columns_and_formats():
 def test_a_change_is_shown_with_enough_digits_to_see_it():
     [change] = changes(*(Manifest(values={"v": [0, x]}) for x in (1.2345678, 1.2345679)), {})
     assert (change.subject, change.before, change.after) == ("v (item 2)", "1.2345678", "1.2345679")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_arrays_are_the_same_within_rounding_and_differ_in_any_one_element(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=rng.integers(1, 3000)) * 10.0 ** rng.integers(-40, 40)
+    x = np.append(x, [np.nan, np.inf][: seed % 3]).astype(complex if seed % 2 else float)
+    digest, noisy, edited = rounded_digest({"x": x}), x.copy(), x.copy()
+    noisy.real *= 1 + rng.normal(size=x.size) * 1e-15
+    edited[0] += abs(x[np.isfinite(x)]).max() * 1e-5
+    assert rounded_digest({"x": noisy}) == digest
+    assert rounded_digest({"x": edited}) != digest
+    assert rounded_digest({"x": x.reshape(1, -1)}) != digest

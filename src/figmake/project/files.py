@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 import os
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +31,10 @@ def is_lfs_pointer(path: str | Path) -> bool:
     if not os.path.isfile(path) or os.path.getsize(path) > 1024 or not os.access(path, os.R_OK):
         return False
     return Path(path).read_bytes().startswith(_LFS_POINTER)
+
+
+def is_log_name(path: str) -> bool:
+    return bool(re.search(r"(?i)(^|/)logs?/|\.log(\.\d+)?$|(^|[/_.-])log\.(txt|out)$", path))
 
 
 def is_tools_folder(folder: str | Path, names: Collection[str]) -> bool:

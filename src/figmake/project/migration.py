@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from figmake.project.files import is_log_name
+
 UNKNOWN = "unknown"  # the hash of an output that format 1 only named
 
 
@@ -12,7 +14,8 @@ def migrated(data: dict[str, Any]) -> dict[str, Any]:
     inputs = dict(data["inputs"])
     if not data["assets"] and not _may_draw_other_numbers(data):
         inputs.pop("library:figmake", None)
-    return data | {"inputs": inputs, "written": dict.fromkeys(data["written"], UNKNOWN)}
+    written = {path: UNKNOWN for path in data["written"] if not is_log_name(path)}
+    return data | {"inputs": inputs, "written": written}
 
 
 def _may_draw_other_numbers(data: dict[str, Any]) -> bool:

@@ -3,11 +3,11 @@
 import fnmatch
 import glob
 import os
-import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from figmake.project.files import is_log_name
 from figmake.project.records import Inputs, Record
 from figmake.trace.census import Census
 from figmake.trace.clues import Clues
@@ -17,7 +17,6 @@ from figmake.trace.marks import OWN
 from figmake.trace.scope import Scope
 
 LISTINGS = ("folder", "tree", *PATTERN_KINDS)
-_LOG = re.compile(r"(?i)(^|/)logs?/|\.log(\.\d+)?$|(^|[/_.-])log\.(txt|out)$")
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class Ledger:
         if self.scope.is_ignored(path) or not os.path.isfile(path):
             return False
         name = self.scope.subject(path) if self.scope.is_inside(path) else os.path.basename(path)
-        is_log = _LOG.search(name) or path in self.events["logs"]
+        is_log = is_log_name(name) or path in self.events["logs"]
         return not is_log and LITTER.isdisjoint(name.split("/"))
 
 

@@ -100,7 +100,7 @@ def _packages(ledger: Ledger, code: set[str]) -> set[str]:
 
 
 def _is_beyond_a_cache(ledger: Ledger, output: str) -> bool:
-    """A cache puts back plain files, in the project. A hidden folder, such as ~/.cache, can wait."""
+    """It puts back only plain files, in the project. Hidden folders such as ~/.cache can wait."""
     if ledger.scope.is_inside(output):
         return os.path.islink(output) or (os.name == "posix" and os.access(output, os.X_OK))
     return not any(part[0] == "." for part in Path(output).parts)
