@@ -1,7 +1,6 @@
 PYTHON ?= python3
 SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := .venv/$(SCRIPTS)
-# Apart from .venv, since libraries import some test packages if they can, and records would say so.
 DEV := .venv-dev/$(SCRIPTS)
 # Committed pictures depend on these versions.
 INSTALL := -m pip install --quiet --constraint pins.txt

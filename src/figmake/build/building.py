@@ -175,7 +175,8 @@ def conclude(
 def _result(outcomes: dict[str, Outcome], freshness: Freshness) -> BuildResult:
     project, assets = freshness.project, Assets(freshness.project)
     assets.clear_removed_steps()
-    keep_up(freshness)
+    if any(outcome.status != "fresh" for outcome in outcomes.values()):
+        keep_up(freshness)
     manifest = manifest_of(freshness.records)
     assets.write_manifest(manifest)
     for step in project.steps.values():

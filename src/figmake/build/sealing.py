@@ -88,7 +88,8 @@ class _Sealer:
         )
         if mark == ABSENT and now != ABSENT:
             self._untracked = self._untracked or _UNLISTABLE
-        if self._depend_on_makers(key):
+        may_be_made = kind not in (*CONTENT_KINDS, "exists") or self._is_private(subject)
+        if may_be_made and self._depend_on_makers(key):
             mark = MADE if kind in CONTENT_KINDS and mark not in _HARMLESS else mark
         elif mark not in _HARMLESS and (
             kind in ("times", "signatures") or self._is_private(subject)

@@ -71,7 +71,9 @@ def with_committed_results(
     }
     tables = {name: _kept_table(old.tables.get(name), table) for name, table in new.tables.items()}
     is_rounding = new.rounded_arrays and new.rounded_arrays == old.rounded_arrays
-    is_scratch = _uncommitted(old) == _uncommitted(new) and not _has_readers(freshness, step.name)
+    is_scratch = [] != _uncommitted(old) == _uncommitted(new) and not _has_readers(
+        freshness, step.name
+    )
     return replace(
         new,
         assets=assets,

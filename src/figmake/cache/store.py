@@ -3,6 +3,7 @@
 `files/SHA256` holds each output once. `steps/GROUP/NAME` is an entry: JSON that lists files, below
 a line with its own SHA-256. Everything appears whole by a rename, an entry after its files, and
 everything is verified as it is read. So a kill, a race or a bad disk can only cause a miss.
+`sizes` has a line for each addition, so that the folder is measured only when it may be full.
 """
 
 import hashlib
@@ -22,6 +23,7 @@ from figmake.project.files import DRAFT_PREFIX, replacing
 _LAYOUT = "results-1"
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 _LARGEST_ENTRY = 256 << 20
+_ADDITIONS_UNMEASURED = 1000  # a race may lose a line of `sizes`
 _ORPHAN_SECONDS = 3600  # a younger file may be waiting for its entry
 
 
@@ -29,6 +31,7 @@ class Store:
     def __init__(self, folder: Path, limit: int) -> None:
         self.folder = folder / _LAYOUT
         self.limit = limit
+        self._sizes = self.folder / "sizes"
 
     def entries(self, group: str) -> list[Path]:
         """The last used first."""
@@ -63,26 +66,39 @@ class Store:
 
     def put(self, entry: Path, data: Any, files: Mapping[str, Path]) -> None:
         """`files` are by SHA-256. No entry is made if one has changed, or if they do not fit."""
-        if sum(file.stat().st_size for file in files.values()) > self.limit:
-            return None
+        content = json.dumps({"files": sorted(files), "data": data}).encode()
+        if (size := sum(file.stat().st_size for file in files.values())) > self.limit:
+            return
+        with suppress(OSError), open(os.open(self._sizes, os.O_WRONLY | os.O_APPEND), "w") as log:
+            print(size + len(content), file=log)
         for digest, source in files.items():
             if not self.holds(digest):
                 with self._writing(self.folder / "files" / digest) as draft:
                     if _copy(source, draft) != digest:
-                        return draft.unlink()
-        content = json.dumps({"files": sorted(files), "data": data}).encode()
+                        draft.unlink()
+                        return
         with self._writing(entry) as draft:
             draft.write_bytes(hashlib.sha256(content).hexdigest().encode() + b"\n" + content)
-        return None
 
     def trim(self) -> None:
         """Drop the entries that have gone unused for longest, until the rest fits."""
+        with suppress(OSError, ValueError):
+            sizes = list(map(int, self._sizes.read_bytes().split()))
+            if 0 < len(sizes) < _ADDITIONS_UNMEASURED and sum(sizes) <= self.limit:
+                return
+        if self.folder.is_dir():
+            size = self._evict()
+            with suppress(OSError), self._writing(self._sizes) as draft:
+                draft.write_text(f"{size}\n")
+
+    def _evict(self) -> int:
+        """Returns the size of what is left."""
         groups = (path for path, _ in _listing(self.folder / "steps"))
         entries = _by_age(entry for group in groups for entry in _listing(group))
         files = dict(_listing(self.folder / "files"))
         size = sum(status.st_size for _, status in [*entries, *files.items()])
         if size <= self.limit:
-            return
+            return size
         listed = {path: self._files_of(path) for path, _ in entries}
         users = Counter(file for used in listed.values() for file in used)
         for file, status in files.items():
@@ -94,6 +110,7 @@ class Store:
             size -= _remove(entry, status)
             users.subtract(listed[entry])
             size -= sum(_remove(f, files[f]) for f in listed[entry] if f in files and not users[f])
+        return size
 
     def _files_of(self, entry: Path) -> list[Path]:
         with suppress(KeyError, TypeError):

@@ -10,6 +10,7 @@ from figmake.project.files import is_tools_folder
 from figmake.trace.fingerprints import LITTER
 
 _MOST_ENTRIES = 20_000
+_UNLISTED = {*LITTER, ".records"}
 
 
 class Census:
@@ -42,7 +43,7 @@ class Census:
         folders, room = deque([self._root]), _MOST_ENTRIES
         while folders and room > 0:
             with suppress(OSError), os.scandir(folder := folders.popleft()) as listing:
-                entries = {entry.name: entry for entry in listing if entry.name not in LITTER}
+                entries = {entry.name: entry for entry in listing if entry.name not in _UNLISTED}
                 if folder == self._root or not is_tools_folder(folder, entries):
                     room -= len(entries)
                     folders += (e.path for e in entries.values() if e.is_dir(follow_symlinks=False))
