@@ -44,7 +44,7 @@ lint: .venv-dev/installed
 
 .venv-dev/installed: pyproject.toml pins.txt
 	$(PYTHON) -m venv .venv-dev
-	$(DEV)/python $(INSTALL) --editable '.[hmc,mp4,cluster,dev]'
+	$(DEV)/python $(INSTALL) --editable '.[hmc,mp4,notebook,cluster,dev]'
 	$(DEV)/python -m compileall -q src
 	touch $@
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from matplotlib.animation import Animation
     from numpy.random import Generator
 
     from figmake.run.context import Context
@@ -19,7 +20,7 @@ def _context() -> Context:
 
 
 def params() -> Namespace:
-    """This step's `params` from config.yaml: `params().step_size` or `params()["step_size"]`."""
+    """This step's `params` from the config: `params().step_size` or `params()["step_size"]`."""
     return _context().params
 
 
@@ -53,3 +54,10 @@ def table(
 def store(**arrays: Any) -> None:
     """Keep arrays, or dicts of them, for the steps that call `results` on this one."""
     _context().store(arrays)
+
+
+def show(animation: Animation) -> None:
+    """Play an animation in a live notebook's cell, as a GIF. Elsewhere it is like `plt.show`."""
+    from figmake.capture.inline import show_inline
+
+    show_inline(animation)

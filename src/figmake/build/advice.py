@@ -45,7 +45,7 @@ def _remedies(freshness: Freshness, recorded: dict[str, str]) -> list[str]:
         key.partition(":")[2]: version
         for key, version in sorted(recorded.items())
         if key not in ("library:python", "library:figmake")
-        and not key.startswith("package:")
+        and not key.startswith(("package:", "program:"))
         and version != version_in(freshness.fingerprints[key])
     }
     pins = [f"{name}=={version}" for name, version in versions.items() if version != ABSENT]

@@ -12,7 +12,7 @@ from figmake.build.last_good import LastGood, back_up
 from figmake.build.locking import locked
 from figmake.errors import FigmakeError
 from figmake.project.files import move_atomically, sha256_of, write_atomically
-from figmake.project.layout import Project, displace
+from figmake.project.layout import Project, displace, is_in_place
 from figmake.project.manifest import Manifest, serialise
 from figmake.project.records import Record, name_clash, read_record, read_records, recorded_names
 from figmake.project.stored_arrays import committed_arrays
@@ -46,12 +46,19 @@ class Assets:
                 self._spare_data(
                     name, record, [f for f in foreign if present[f] != record.assets[f].sha256]
                 )
+                self._spare_strangers(
+                    [
+                        f
+                        for f in foreign
+                        if f not in overwritten and present[f] != record.assets[f].sha256
+                    ]
+                )
             self._remove(before, keep=record)
             for file, asset in record.assets.items():
                 if present[file] not in (None, asset.sha256, vouched.get(file)):
                     self._back_up(file)
                 if present[file] != asset.sha256 or self._hash(file) is None:
-                    move_atomically(drafts[file], self._project.assets / file)
+                    move_atomically(drafts[file], self._project.asset_path(file))
             self._write_record(name, record)
             last_good.update({*before.assets, *record.assets})
 
@@ -63,12 +70,14 @@ class Assets:
         for name in set(recorded_names(self._project)) - self._project.steps.keys():
             with locked(self._project, "assets"):
                 record = read_record(self._project, name) or Record()
-                self._remove(record, keep=Record())
-                if (arrays := self._project.root / committed_arrays(name)).exists():
+                # A paper may include what is in place, whether or not figmake builds it.
+                files = {f: a for f, a in record.assets.items() if not is_in_place(f)}
+                self._remove(replace(record, assets=files), keep=Record())
+                if (arrays := self._project.root / committed_arrays(self._project, name)).exists():
                     displace(self._project.root, arrays)
                 self._record_path(name).unlink()
                 LastGood(self._project).update([*record.assets, f".records/{name}.json"])
-            self.notes += [f"Removed assets/{file}: its scene is gone." for file in record.assets]
+            self.notes += [f"Removed {self._name(file)}: its scene is gone." for file in files]
 
     def write_manifest(self, manifest: Manifest) -> None:
         path, content = self._project.manifest_path, serialise(manifest)
@@ -97,52 +106,74 @@ class Assets:
                 continue
             step = self._project.steps.get(other)
             if step and not freshness.reasons(step):
-                raise name_clash(shared[0], other, name)
+                raise name_clash(self._name(shared[0]), other, name)
             taken |= {file: record.assets[file].sha256 for file in shared}
             kept = {file: asset for file, asset in record.assets.items() if file not in shared}
-            reason = f"{name} now writes assets/{shared[0]}"
+            reason = f"{name} now writes {self._name(shared[0])}"
             self._write_record(other, replace(record, assets=kept, untracked=reason))
         return taken
 
     def _spare_data(self, name: str, record: Record, files: list[str]) -> None:
         records = read_records(self._project) | {name: record} if files else {}
         for file, reader in itertools.product(files, records):
-            is_read = records[reader].inputs.get(f"file:assets/{file}", ABSENT) != ABSENT
+            is_read = records[reader].inputs.get(f"file:{self._name(file)}", ABSENT) != ABSENT
             if is_read and file not in Manifest.read(self._project.manifest_path).assets:
                 raise FigmakeError(
-                    f"Its picture would replace assets/{file}, which '{reader}' reads as data. "
+                    f"Its picture would replace {self._name(file)}, which '{reader}' reads as data. "
                     "Give one of the two another name."
                 )
 
+    def _spare_strangers(self, files: list[str]) -> None:
+        """Outside `assets/`, only the script may write over a file that no record vouches for."""
+        for file in filter(is_in_place, files):
+            raise FigmakeError(
+                f"{self._name(file)} is in the way of one of its formats, themes or variants, "
+                "and figmake did not write it. Move or delete that file."
+            )
+
+    def _name(self, file: str) -> str:
+        return self._project.output_name(file)
+
     def _remove(self, record: Record, keep: Record) -> None:
         for file in record.assets.keys() - keep.assets.keys():
-            path, now = self._project.assets / file, self._hash(file, record.assets[file].sha256)
-            if now and keep.inputs.keys() & {f"file:assets/{file}", f"exists:assets/{file}"}:
+            path, now = self._project.asset_path(file), self._hash(file, record.assets[file].sha256)
+            if now and keep.inputs.keys() & {
+                f"file:{self._name(file)}",
+                f"exists:{self._name(file)}",
+            }:
                 continue  # the script wrote it once, and relies on it from now on
             if now == record.assets[file].sha256:
                 displace(self._project.root, path)
-            elif now is not None:
+                if is_in_place(file):
+                    self.notes.append(
+                        f"{self._name(file)} is no longer made, and is now in .figmake/displaced/"
+                    )
+            elif now is not None and not is_in_place(file):
                 self._back_up(file)
-            if path.parent != self._project.assets:
+            if path.parent != self._project.assets and not is_in_place(file):
                 with suppress(OSError):
                     path.parent.rmdir()
 
     def _hash(self, file: str, expected: str | None = None) -> str | None:
         """`expected` if only git's line endings make it another."""
-        path = self._project.assets / file
+        path = self._project.asset_path(file)
         if path.is_file():
             if (digest := sha256_of(path)) == expected or not expected:
                 return digest
             return (
                 expected
-                if Fingerprints(self._project.root).verifies(f"file:assets/{file}", expected)
+                if Fingerprints(self._project.root).verifies(f"file:{self._name(file)}", expected)
                 else digest
             )
         return "not a file" if os.path.lexists(path) else None
 
     def _back_up(self, file: str) -> None:
-        place = back_up(self._project, self._project.assets / file, file)
-        self.notes.append(f"assets/{file} was not as figmake wrote it; its backup is {place}")
+        place = back_up(
+            self._project,
+            self._project.asset_path(file),
+            file.lstrip("./") if is_in_place(file) else file,
+        )
+        self.notes.append(f"{self._name(file)} was not as figmake wrote it; its backup is {place}")
 
     def _record_path(self, name: str) -> Path:
         return self._project.records / f"{name}.json"

@@ -60,6 +60,7 @@ def build(
     targets: Collection[str] = (),
     *,
     force: bool | Collection[str] = False,
+    debugs: bool = False,
     jobs: int | None = None,
     profile: str | None = None,
     listener: Listener | None = None,
@@ -68,7 +69,8 @@ def build(
     """Bring the targets, or all steps, up to date.
 
     `force` runs these steps, or all, even if they are fresh or cached. `listener` hears of each
-    step as it ends. `after` is called while the lock is still held.
+    step as it ends. `after` is called while the lock is still held. With `debugs`, the targets
+    run in any case, with the terminal.
     """
     announce, restored = Announcer(listener), {}
 
@@ -79,12 +81,13 @@ def build(
     with only_build(project):
         freshness = Freshness(project)
         names = resolve_targets(project, targets)
+        force = force or (names if debugs else ())
         try:
             keep_up(freshness)
             session = restore_pending(
                 freshness, names, forced_steps(project, names, force), note_restored
             )
-            plan = session.plan
+            session, plan = replace(session, debugged=tuple(names) * debugs), session.plan
             outcomes = {name: restored.get(name, Outcome(name, "fresh")) for name in plan.selected}
             notes = restore_uncommitted(
                 freshness, [name for name in plan.selected if name not in plan.stale]
@@ -129,9 +132,11 @@ def run_steps(
 
     session.share()
     with guarding_assets(session.project), Monitor(session, listener) as monitor:
-        if len(session.plan.pending) > 1 or session.own_rules or profile:
+        if not session.debugged and (len(session.plan.pending) > 1 or session.own_rules or profile):
             return monitor.outcomes, run_snakemake(session, jobs, profile)
-        monitor.tell(run_job(session, session.plan.pending[0]))
+        for name in session.plan.pending:
+            monitor.tell(outcome := run_job(session, name))
+            session.announce(outcome)
         return monitor.outcomes, True
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from figmake.build.freshness import Freshness, settings_fingerprints
 from figmake.cache.results import Result, ResultCache
 from figmake.project.concealing import canonical
-from figmake.project.layout import Step
+from figmake.project.config import Step
+from figmake.project.layout import is_in_place
 from figmake.project.records import UNCOMMITTED, Record
 from figmake.project.stored_arrays import array_files, committed_arrays
 from figmake.trace.fingerprints import ABSENT, LITTER
@@ -16,8 +17,8 @@ from figmake.trace.marks import EDITED, UNSURE
 
 # Whoever can write to a shared cache must not be able to plant these.
 _RUNS_BY_ITSELF = re.compile(
-    r"(?i)(\.(py[cwd]?|pth|so|dylib|dll|smk|sh|ipynb)|(^|/)(snakefile|makefile|config\.yaml))$"
-    r"|(^|/)\.(git\w*|envrc|vscode)(/|$)|(^|/)assets/\.records/"
+    r"(?i)(\.(py[cwd]?|pth|so|dylib|dll|smk|sh|ipynb)|(^|/)(snakefile|makefile|(config|figmake)\.yaml))$"
+    r"|(^|/)\.(git\w*|envrc|vscode)(/|$)|(^|/)\.records/"
 )
 
 
@@ -29,13 +30,14 @@ def result_on_disk(freshness: Freshness, name: str) -> tuple[Result, dict[str, P
     written = {
         real: digest
         for path, mark in record.written.items()
-        if path != committed_arrays(name) and not freshness.lineage.is_shared(name, path)
+        if path != committed_arrays(freshness.project, name)
+        and not freshness.lineage.is_shared(name, path)
         for _, real in now.places(path)
         if (digest := now[f"file:{real}"]) != ABSENT
         and (has_uncommitted if mark == UNCOMMITTED else now.verifies(f"file:{real}", mark))
     }
     files = {digest: project.root / path for path, digest in written.items()}
-    files |= {asset.sha256: project.assets / file for file, asset in record.assets.items()}
+    files |= {asset.sha256: project.asset_path(file) for file, asset in record.assets.items()}
     arrays = None
     if record.arrays and not freshness.lacks_arrays(name):
         path, arrays = next(iter(array_files(project, name, record).items()))
@@ -64,30 +66,41 @@ def usable_results(
     own = cache.result_of(step.name, current) if current else None
     is_held = freshness.is_held(step)
     others = () if is_held else cache.results(step.name, settings_fingerprints(project, step))
-    script = f"code:{step.script}"
+    scripts = {f"{kind}:{step.script}" for kind in ("code", "cells")}
     for result in (result for results in ([own], others) for result in results if result):
         record = result.record
         if record.side_effects or not _is_complete(freshness, step, result, whole):
             continue
         is_right = is_held or (
-            record.sources.get(script, "") in ("", freshness.fingerprints[script])
+            all(
+                record.inputs[key] == freshness.fingerprints[key]
+                for key in scripts & record.inputs.keys()
+            )
             and not freshness.changed_inputs(step, record)
         )
+        in_place = {
+            project.output_name(f): a.sha256 for f, a in record.assets.items() if is_in_place(f)
+        }
         if is_right and all(
-            may_restore(freshness, cache, step.name, *file) for file in result.written.items()
+            may_restore(freshness, cache, step.name, *file)
+            for file in (result.written | in_place).items()
         ):
             yield result
 
 
 def _is_complete(freshness: Freshness, step: Step, result: Result, whole: bool) -> bool:
-    held = set(map(canonical, result.written)) | {canonical(committed_arrays(step.name))}
+    held = set(map(canonical, result.written)) | {
+        canonical(committed_arrays(freshness.project, step.name))
+    }
     lacking = [
         path
         for path, mark in result.record.written.items()
         if canonical(path) not in held and (whole or mark != UNCOMMITTED)
     ]
     needs_arrays = result.record.arrays and (whole or step.settings.commit_arrays)
-    is_listed = held <= {*map(canonical, [*result.record.written, committed_arrays(step.name)])}
+    is_listed = held <= {
+        *map(canonical, [*result.record.written, committed_arrays(freshness.project, step.name)])
+    }
     return (
         is_listed
         and bool(result.arrays or not needs_arrays)
@@ -102,7 +115,10 @@ def may_restore(
     root, now, key = freshness.project.root, freshness.fingerprints, f"file:{path}"
     if now[key] == digest:
         return True
-    recorded = (freshness.record(name) or Record()).written
+    record = freshness.record(name) or Record()
+    recorded = record.written | {
+        freshness.project.output_name(f): a.sha256 for f, a in record.assets.items()
+    }
     if _RUNS_BY_ITSELF.search(path) and path not in recorded:
         return False
     if Path(os.path.realpath(root / path)) != root / path and not freshness.project.is_trial:

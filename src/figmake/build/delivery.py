@@ -10,8 +10,9 @@ from figmake.build.caching import cache_step, may_restore, result_on_disk, usabl
 from figmake.build.freshness import Freshness
 from figmake.build.settling import Before, with_committed_results, with_known_machines
 from figmake.cache.results import Result, ResultCache
+from figmake.project.config import Step
 from figmake.project.files import copy_atomically, digest_of, move_atomically, sha256_of
-from figmake.project.layout import Step, displace
+from figmake.project.layout import displace
 from figmake.project.records import Record
 from figmake.project.stored_arrays import array_files, arrays_path, committed_arrays
 
@@ -82,7 +83,7 @@ class Delivery:
         if (
             before
             and record.arrays == before.record.arrays
-            and (path := committed_arrays(name)) in before.record.written
+            and (path := committed_arrays(freshness.project, name)) in before.record.written
         ):
             record = replace(record, written=record.written | {path: before.record.written[path]})
         if arrays:
@@ -120,7 +121,7 @@ class Delivery:
 
 def with_arrays_as_configured(freshness: Freshness, step: Step, record: Record) -> Record:
     """Commit the step's arrays or stop doing so, which needs no run."""
-    project, name = freshness.project, committed_arrays(step.name)
+    project, name = freshness.project, committed_arrays(freshness.project, step.name)
     path, written = project.root / name, dict(record.written)
     digest = written.pop(name, None)
     is_intact = path.is_file() and sha256_of(path) == digest

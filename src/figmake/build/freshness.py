@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from figmake.build.lineage import Lineage
 from figmake.build.reasons import describe
-from figmake.project.config import Settings
+from figmake.project.config import Settings, Step
+from figmake.project.discovery import EXPERIMENTS, SCENES
 from figmake.project.files import LFS_ADVICE, digest_of, is_lfs_pointer
-from figmake.project.layout import Project, Step
+from figmake.project.layout import Project
 from figmake.project.records import (
     PRIVATE,
     UNCOMMITTED,
@@ -25,6 +27,7 @@ MADE = "made by a step"
 # The settings that can change what a script produces. Alt text, budgets and the like cannot.
 _SHAPING = (
     *("needs", "inputs", "outputs", "args", "threads"),
+    *("command", "notebook", "folder", "in_place", "min_font_size"),
     *("formats", "retina", "poster_frame", "max_frames"),
 )
 _DEFAULTS = Settings()
@@ -41,6 +44,12 @@ def settings_fingerprints(project: Project, step: Step) -> dict[str, str]:
     if len(settings.params) > 1:  # a script may loop over them
         chosen["params"] = list(settings.params)
     chosen |= {f"themes.{theme}": project.config.themes[theme] for theme in settings.themes}
+    if os.path.dirname(step.script) not in (SCENES, EXPERIMENTS):
+        chosen["script"] = step.script  # it may have been a helper of the last one
+    for name in settings.variants:
+        chosen[f"variants.{name}"] = vars(
+            replace(project.config.variants[name], embedded_fonts=False, min_dpi=None)
+        )
     return {key: digest_of(value) for key, value in chosen.items()}
 
 
@@ -62,7 +71,7 @@ class Freshness:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.fingerprints = Fingerprints(project.root)
+        self.fingerprints = Fingerprints(project.root, project.config.assets)
         self._records: dict[str, Record | None] = {}
 
     def record(self, name: str) -> Record | None:
@@ -76,7 +85,7 @@ class Freshness:
 
     @cached_property
     def lineage(self) -> Lineage:
-        return Lineage(self.records)
+        return Lineage(self.project, self.records)
 
     def forget(self, name: str) -> None:
         """This step's record and outputs have just changed."""
@@ -112,12 +121,14 @@ class Freshness:
         """How each differs from what this record says, in words."""
         now = settings_fingerprints(self.project, step)
         changed = {
-            f"settings:{key}": f"`{key}` changed in config.yaml"
+            f"settings:{key}": f"`{key}` changed in {self.project.config.file}"
             for key in record.settings | now
             if record.settings.get(key) != now.get(key)
         }
         changed |= self._unverified(step, record.sources)
-        if not any(f"{kind}:{step.script}" in record.inputs for kind in ("code", "file")):
+        if step.script and not any(
+            f"{kind}:{step.script}" in record.inputs for kind in ("code", "cells", "file")
+        ):
             changed["script:"] = f"{step.script} is new"
         if record.untracked:
             changed["untracked:"] = record.untracked
@@ -146,9 +157,11 @@ class Freshness:
         if changed:  # `.gitignore` may be newer than the record
             changed = sorted({*changed} - self.fingerprints.git.uncommitted(changed))
         changed += (
-            f"assets/{file}"
+            self.project.output_name(file)
             for file, asset in record.assets.items()
-            if not self.fingerprints.verifies(f"file:assets/{file}", asset.sha256)
+            if not self.fingerprints.verifies(
+                f"file:{self.project.output_name(file)}", asset.sha256
+            )
         )
         return {path: f"{path} {self.fate_of(path)}" for path in changed}
 
@@ -188,7 +201,9 @@ class Freshness:
     def lacks_committed_arrays(self, name: str) -> bool:
         """Whether the step is to commit its arrays, has not yet, and does not have them here."""
         record, settings = self.record(name) or Record(), self.project.steps[name].settings
-        is_due = settings.commit_arrays and committed_arrays(name) not in record.written
+        is_due = (
+            settings.commit_arrays and committed_arrays(self.project, name) not in record.written
+        )
         return is_due and not settings.frozen and self.lacks_arrays(name)
 
     def fingerprint(self, step: Step, key: str) -> str:

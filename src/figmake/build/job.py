@@ -12,14 +12,15 @@ from figmake.build.last_good import LastGood
 from figmake.build.locking import locked
 from figmake.build.recording import record_of, refuse_lfs_pointers
 from figmake.build.restoring import restore_step
+from figmake.build.runs import run_step
 from figmake.build.sealing import seal
 from figmake.build.session import Outcome, Session, job_id
 from figmake.build.settling import put_back_files
-from figmake.build.themes import run_themes
 from figmake.build.written import back_up_altered, keep_in_place, names_the_copy
 from figmake.errors import FigmakeError
+from figmake.project.config import Step
 from figmake.project.files import LFS_ADVICE, is_lfs_pointer
-from figmake.project.layout import Project, Step
+from figmake.project.layout import Project
 from figmake.project.records import Record, read_record
 from figmake.project.stored_arrays import committed_arrays
 from figmake.run.claims import claiming, conflicts_of, wait_for
@@ -71,14 +72,16 @@ def _broken_needs(session: Session, step: Step) -> list[str]:
     broken = [need for need in session.plan.needs[step.name] if session.is_broken(need)]
     if broken and (record := read_record(session.project, step.name)):
         changed = Freshness(session.project).changed_inputs(step, record)
-        if any(key.startswith("code:") for key in changed):  # it may no longer read their files
+        if any(
+            key.startswith(("code:", "cells:")) for key in changed
+        ):  # it may no longer read their files
             return [need for need in broken if need in step.settings.needs]
     return broken
 
 
 def _why_frozen_fails(project: Project, name: str) -> str:
-    if is_lfs_pointer(project.root / committed_arrays(name)):
-        return f"{committed_arrays(name)} {LFS_ADVICE}."
+    if is_lfs_pointer(project.root / committed_arrays(project, name)):
+        return f"{committed_arrays(project, name)} {LFS_ADVICE}."
     return (
         "It is frozen, and its results are not here. Where they are, set `commit_arrays: true` "
         f"or a shared `cache:`, and build. Or run it here: figmake build --force {name}"
@@ -92,7 +95,14 @@ def _attempt(
     shutil.rmtree(folder, ignore_errors=True)  # a cluster may have killed an earlier attempt
     is_parallel = len(session.plan.pending) > 1
     try:
-        outcome = _run(freshness, step, folder, holder if is_parallel else None, warm)
+        outcome = _run(
+            freshness,
+            step,
+            folder,
+            holder if is_parallel else None,
+            warm,
+            step.name in session.debugged,
+        )
     except (FigmakeError, OSError) as error:
         outcome = Outcome(step.name, "failed", error=str(error))
     shutil.rmtree(folder, ignore_errors=True)
@@ -108,12 +118,12 @@ def _restore(project: Project, names: list[str]) -> None:
 
 
 def _run(
-    freshness: Freshness, step: Step, folder: Path, holder: Path | None, warm: bool
+    freshness: Freshness, step: Step, folder: Path, holder: Path | None, warm: bool, debugs: bool
 ) -> Outcome:
     project, old = freshness.project, freshness.record(step.name) or Record()
     delivery = Delivery(freshness, step, folder)
     notes = back_up_altered(freshness, step.name, old)
-    runs = run_themes(project, step, folder, holder, warm)
+    runs = run_step(project, step, folder, holder, warm=warm, debugs=debugs)
     freshness.forget_all()
     for run in runs:
         refuse_lfs_pointers(freshness.fingerprints, run.findings.inputs)
@@ -131,7 +141,7 @@ def _run(
 
     main, before = runs[0], delivery.before
     drafts = {name: draft for run in runs for name, draft in run.drafts.items()}
-    overwritten = [name for name in drafts if project.assets / name in main.collection.written]
+    overwritten = [name for name in drafts if project.asset_path(name) in main.collection.written]
     keep_in_place(project, main, old)
     with main.collection.moving():
         freshness.fingerprints.forget_files()
@@ -161,8 +171,9 @@ def _moved_picture_hint(project: Project, step: Step, error: str) -> str:
     cause = error.rpartition("\n")[2]
     for need in step.settings.needs:
         for name in (read_record(project, need) or Record()).assets:
-            if name in cause and f"assets/{name}" not in cause:
-                return f"\nA figure that '{need}' saves is moved to assets/{name}. Read it there."
+            if name in cause and (path := project.output_name(name)) not in cause:
+                remedy = f"Read it there, or give '{need}' `in_place: true`."
+                return f"\nA figure that '{need}' saves is moved to {path}. {remedy}"
     return ""
 
 

@@ -1,6 +1,6 @@
-"""A copy of `assets/`, from which whatever a script has damaged there is put back.
+"""A copy of all assets, from which whatever a script has damaged is put back.
 
-`python -m figmake.build.last_good ROOT` does that for a build that was killed.
+`python -m figmake.build.last_good ROOT ASSETS` does that for a build that was killed.
 """
 
 import os
@@ -10,12 +10,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 
 from figmake.build.locking import locked
 from figmake.project.config import Config
 from figmake.project.files import copy_atomically, sha256_of, size_and_time
-from figmake.project.layout import Project, displace
+from figmake.project.layout import Project, displace, is_in_place
 from figmake.project.records import Record, read_record, recorded_names
 
 _LARGEST_FILE = 256 << 20
@@ -26,27 +27,33 @@ class LastGood:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._copy = project.cache / "last-good"
+        self._top = project.cache / "last-good"
+        self._copy = replace(project, assets=self._top / project.config.assets)
 
     def update(self, names: Iterable[str] | None = None) -> None:
         """Take these files, or all, as they are now."""
-        assets = self._project.assets
-        for name in {*_names_in(assets), *_names_in(self._copy)} if names is None else names:
-            now = size_and_time(assets / name)
-            if now is None or now[0] > _LARGEST_FILE:
-                (self._copy / name).unlink(missing_ok=True)
-            elif now != size_and_time(self._copy / name):
+        project = self._project
+        if names is None:
+            records = filter(None, (read_record(project, name) for name in recorded_names(project)))
+            names = {*_names_in(project.assets), *(name for one in records for name in one.assets)}
+            for name in {*self._kept()} - names:
+                self._copy.asset_path(name).unlink(missing_ok=True)
+        for name in names:
+            path, copy = project.asset_path(name), self._copy.asset_path(name)
+            if (now := size_and_time(path)) is None or now[0] > _LARGEST_FILE:
+                copy.unlink(missing_ok=True)
+            elif now != size_and_time(copy):
                 with suppress(FileNotFoundError):
-                    copy_atomically(assets / name, self._copy / name)
+                    copy_atomically(path, copy)
 
     def put_back(self, names: Iterable[str]) -> list[str]:
         """Returns those for which another file was displaced."""
         displaced = []
         for name in self._changed(names):
-            if (path := self._project.assets / name).is_file():
+            if (path := self._project.asset_path(name)).is_file():
                 displace(self._project.root, path, copy_atomically)
                 displaced.append(name)
-            copy_atomically(self._copy / name, path, self._project.cache_folder("run"))
+            copy_atomically(self._copy.asset_path(name), path, self._project.cache_folder("run"))
         return displaced
 
     def restore_record(self, name: str) -> None:
@@ -57,7 +64,7 @@ class LastGood:
         """Put back each asset that is not as the step's record says."""
         self.restore_record(name)
         assets = (read_record(self._project, name) or Record()).assets
-        files = {file: self._project.assets / file for file in self._changed(assets)}
+        files = {file: self._project.asset_path(file) for file in self._changed(assets)}
         return self.put_back(
             file
             for file, path in files.items()
@@ -67,26 +74,30 @@ class LastGood:
     def restore(self) -> list[str]:
         """Restore every step, and back up the user's own files that have gone. Returns notes."""
         project = self._project
-        if not self._changed(_names_in(self._copy)):
+        if not self._changed(self._kept()):
             return []
         notes = [
-            f"assets/{file} is put back; what replaced it is in .figmake/displaced/assets/"
-            for name in recorded_names(replace(project, assets=self._copy))
+            f"{project.output_name(file)} is put back; what replaced it is in .figmake/displaced/"
+            for name in recorded_names(self._copy)
             for file in self.restore_step(name)
         ]
-        generated = ("assets/manifest.json", *project.config.exports.values())
-        for name in self._changed(_names_in(self._copy)):
-            if not os.path.lexists(project.assets / name) and f"assets/{name}" not in generated:
-                place = back_up(project, self._copy / name, name)
-                notes.append(f"assets/{name} was removed during the build; its backup is {place}")
+        generated = (project.output_name("manifest.json"), *project.config.exports.values())
+        for name in filterfalse(is_in_place, self._changed(self._kept())):
+            path = project.output_name(name)
+            if not os.path.lexists(project.root / path) and path not in generated:
+                place = back_up(project, self._copy.asset_path(name), name)
+                notes.append(f"{path} was removed during the build; its backup is {place}")
         return notes
 
+    def _kept(self) -> list[str]:
+        return list(map(self._project.asset_name, _names_in(self._top)))
+
     def _changed(self, names: Iterable[str]) -> list[str]:
-        stamps = ((name, size_and_time(self._copy / name)) for name in names)
+        stamps = ((name, size_and_time(self._copy.asset_path(name))) for name in names)
         return [
             name
             for name, was in stamps
-            if was and was != size_and_time(self._project.assets / name)
+            if was and was != size_and_time(self._project.asset_path(name))
         ]
 
 
@@ -118,7 +129,7 @@ def guarding_assets(project: Project) -> Iterator[None]:
             # It outlives a kill of this process and its group, and then finds its input closed.
             command = ['read -r _ || exec "$@"', "sh", *python_command(__name__)]
             watchdog = subprocess.Popen(
-                ["/bin/sh", "-c", *command, project.root],
+                ["/bin/sh", "-c", *command, project.root, project.config.assets],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -150,7 +161,7 @@ def _names_in(folder: Path) -> list[str]:
 
 
 if __name__ == "__main__":
-    _project = Project(Path(sys.argv[1]), Config(), {}, Path(sys.argv[1], "assets"))
+    _project = Project(Path(sys.argv[1]), Config(assets=sys.argv[2]), {}, Path(*sys.argv[1:3]))
     if (_project.cache / "building").exists():
         with locked(_project, "build"):
             if (_project.cache / "building").exists():  # or else a later build has seen to it

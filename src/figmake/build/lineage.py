@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from figmake.project.concealing import canonical, is_concealed
+from figmake.project.layout import Project
 from figmake.project.records import Record
 from figmake.trace.fingerprints import PATH_KINDS, PATTERN_KINDS
 
@@ -18,12 +19,12 @@ class Output(NamedTuple):
 
 
 class Lineage:
-    def __init__(self, records: Mapping[str, Record]) -> None:
+    def __init__(self, project: Project, records: Mapping[str, Record]) -> None:
         self._records = records
         self._at: dict[str, list[Output]] = defaultdict(list)
         self._below: dict[str, list[Output]] = defaultdict(list)
         for step, record in records.items():
-            for path in [*record.written, *(f"assets/{file}" for file in record.assets)]:
+            for path in [*record.written, *map(project.output_name, record.assets)]:
                 parts = canonical(path).split("/")
                 self._at["/".join(parts)].append(Output(step, path))
                 for depth in range(len(parts)):

@@ -45,7 +45,7 @@ class Monitor:
     def _follow(self) -> None:
         while not self._over.wait(_POLL_SECONDS):
             self._collect()
-            for identifier in os.listdir(self._session.work):
+            for identifier in () if self._session.debugged else os.listdir(self._session.work):
                 self._remind(identifier)
 
     def _collect(self) -> None:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
+from pathlib import Path
 
 from figmake.build.freshness import Freshness
 from figmake.errors import FigmakeError, did_you_mean
@@ -140,33 +141,34 @@ def _reached(needs: Needs, names: Iterable[str]) -> set[str]:
     return reached
 
 
-def step_of_target(project: Project, target: str) -> str | None:
-    """The step that a name, the path of a script or the path of an asset stands for."""
+def steps_of_target(project: Project, target: str) -> list[str]:
+    """The steps that a name, the path of a script or the path of an output stands for."""
     target = unicodedata.normalize("NFC", target)
-    if target in project.steps:
-        return target
-    paths = {os.path.realpath(target), os.path.realpath(project.root / target)}
-    for name, step in project.steps.items():
-        if str(project.root / step.script) in paths:
-            return name
-    assets = os.path.join(os.path.realpath(project.root / "assets"), "")
-    files = [path.removeprefix(assets) for path in paths if path.startswith(assets)]
+    if members := project.members(target):
+        return members
+    assets = project.config.assets
+    places = [os.path.abspath(target), os.path.realpath(target), str(project.root / target)]
+    paths = {Path(os.path.relpath(place, project.root)).as_posix() for place in places}
+    if found := [name for name, step in project.steps.items() if step.script in paths]:
+        return found
     for name, record in read_records(project).items():
-        if any(file in record.assets for file in [*files, target]):
-            return name
+        if target in record.assets or not paths.isdisjoint(
+            [*map(project.output_name, record.assets), *record.written]
+        ):
+            return [name]
     # An asset that was never built is taken to bear the name of its scene.
-    scenes = [name for name in project.steps if any(f.startswith(f"{name}.") for f in files)]
-    return max(scenes, key=len, default=None)
+    scenes = [
+        name for name in project.steps if any(p.startswith(f"{assets}/{name}.") for p in paths)
+    ]
+    return sorted(scenes, key=len)[-1:]
 
 
 def resolve_targets(project: Project, targets: Iterable[str]) -> list[str]:
     names = []
     for target in targets:
-        if (name := step_of_target(project, target)) is None:
-            assets = [
-                f"assets/{f}" for record in read_records(project).values() for f in record.assets
-            ]
-            hint = did_you_mean(target, [*project.steps, *assets])
+        if not (found := steps_of_target(project, target)):
+            files = (file for record in read_records(project).values() for file in record.assets)
+            hint = did_you_mean(target, [*project.steps, *map(project.output_name, files)])
             raise FigmakeError(f"'{target}' is no scene, experiment or asset.{hint}")
-        names.append(name)
+        names += found
     return names

@@ -13,7 +13,7 @@ def describe(project: Project, fingerprints: Fingerprints, key: str, before: str
     kind, _, subject = key.partition(":")
     if key.startswith(LIBRARY_KINDS):
         was, is_now = version_in(before), version_in(now)
-        is_rebuilt = was == is_now or (kind == "package" and now != ABSENT)
+        is_rebuilt = was == is_now or (kind in ("package", "program") and now != ABSENT)
         return (
             f"the installed files of {subject} changed"
             if is_rebuilt
@@ -25,7 +25,7 @@ def describe(project: Project, fingerprints: Fingerprints, key: str, before: str
             return f"{subject} {LFS_ADVICE}"
     special = {
         "random": "the seed changed",
-        "colors": f"`themes.{subject}` changed in config.yaml",
+        "colors": f"`themes.{subject}` changed in {project.config.file}",
         "result": f"the results of {subject} changed",
         "outputs": f"the files of {subject} changed",
         "env": f"the variable {subject} changed",

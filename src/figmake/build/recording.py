@@ -1,12 +1,12 @@
 """One record for a step's runs in all its themes."""
 
 from figmake.build.freshness import Freshness, settings_fingerprints
+from figmake.build.runs import Run
 from figmake.build.settling import Before
-from figmake.build.themes import Run
 from figmake.errors import FigmakeError
 from figmake.project.concealing import canonical
+from figmake.project.config import Step
 from figmake.project.files import LFS_ADVICE, is_lfs_pointer
-from figmake.project.layout import Step
 from figmake.project.records import Inputs, Record
 from figmake.trace.fingerprints import CONTENT_KINDS, Fingerprints
 from figmake.trace.marks import EDITED, OWN
@@ -26,15 +26,23 @@ def record_of(freshness: Freshness, step: Step, runs: list[Run], before: Before 
     implied += ["library:av"] * any(name.endswith(".mp4") for name in assets)
     implied += ["random:"] * any(run.report.is_random or run.findings.has_workers for run in runs)
     inputs |= {key: freshness.fingerprint(step, key) for key in implied}
-    written = {*main.findings.written} - {f"assets/{name}" for name in assets}
+    pictures = set(map(freshness.project.output_name, assets))
+    inputs = {
+        key: mark for key, mark in inputs.items() if key.removeprefix("cache:") not in pictures
+    }
+    written = {*main.findings.written} - pictures
     if before and not before.changed:
         written |= _caches_read_back(before.record, inputs)
     untracked = next(filter(None, (run.findings.untracked for run in runs)), None)
     untracked = untracked if step.settings.inputs is None else None
+    untracked = untracked and f"it {untracked}, so it always runs until it declares `inputs:`"
+    if any(run.report.was_debugged for run in runs):
+        untracked = "its last run was stopped in a debugger"
     return Record(
         settings=settings_fingerprints(freshness.project, step),
         inputs=inputs,
-        untracked=untracked and f"it {untracked}, so it always runs until it declares `inputs:`",
+        untracked=untracked,
+        anchors=main.collection.anchors,
         side_effects=main.findings.side_effects,
         arrays=main.report.arrays,
         rounded_arrays=main.report.rounded_arrays,

@@ -14,7 +14,8 @@ from functools import cached_property
 
 from figmake.build.freshness import MADE, Freshness, private_digest, private_group
 from figmake.project.concealing import conceal
-from figmake.project.layout import Step
+from figmake.project.config import Step
+from figmake.project.discovery import CONFIG_FILES
 from figmake.project.records import PRIVATE, UNCOMMITTED, Inputs, Record
 from figmake.trace.fingerprints import (
     ABSENT,
@@ -25,7 +26,7 @@ from figmake.trace.fingerprints import (
 )
 from figmake.trace.marks import EDITED, OWN, UNSURE
 
-_PUBLIC_FILES = ("config.yaml", ".gitignore")
+_PUBLIC_FILES = (*CONFIG_FILES, ".gitignore")
 _HARMLESS = (ABSENT, "file", "folder", EDITED, UNSURE)
 _UNLISTABLE = "it reads from a private folder that cannot be listed"
 
@@ -154,7 +155,11 @@ class _Sealer:
 
     @cached_property
     def _public_text(self) -> str:
-        code = [key[5:] for key in self._record.inputs if key.startswith("code:")]
+        code = [
+            key.partition(":")[2]
+            for key in self._record.inputs
+            if key.startswith(("code:", "cells:"))
+        ]
         texts = []
         for path in [*_PUBLIC_FILES, *(path for path in code if not self._is_private(path))]:
             with suppress(OSError):

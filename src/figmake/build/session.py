@@ -50,6 +50,7 @@ class Session:
     project: Project
     plan: Plan
     own_rules: bool
+    debugged: tuple[str, ...] = ()  # the steps that get the terminal
     failed: frozenset[str] = frozenset()  # in earlier rounds of this build
 
     @classmethod

@@ -8,8 +8,8 @@ from pathlib import Path
 from figmake.build.freshness import Freshness
 from figmake.compare.files import asset_difference, file_difference
 from figmake.compare.values import same_value
+from figmake.project.config import Step
 from figmake.project.files import copy_atomically
-from figmake.project.layout import Step
 from figmake.project.manifest import Table
 from figmake.project.records import LIBRARY_KINDS, UNCOMMITTED, Inputs, Record
 from figmake.trace.marks import EDITED, UNSURE
@@ -55,7 +55,7 @@ def with_committed_results(
     """For the same inputs. The drafts of the assets that stay are replaced."""
     old, assets = before.record, dict(new.assets)
     for name in new.assets.keys() & old.assets.keys():
-        was, now, path = old.assets[name], new.assets[name], f"assets/{name}"
+        was, now, path = old.assets[name], new.assets[name], freshness.project.output_name(name)
         if was.sha256 != now.sha256 and was.problems == now.problems:
             kept = before.copy_of(path, was.sha256)
             if not kept and freshness.fingerprints.verifies(f"file:{path}", was.sha256):

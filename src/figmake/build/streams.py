@@ -15,7 +15,9 @@ from figmake.project.streams import STREAMS_FILE, write_states
 
 def derive_states(project: Project, listener: Callable[[Outcome], object] | None = None) -> None:
     if not project.config.sequences:
-        raise FigmakeError("config.yaml has no `sequences:`, so there is nothing to derive.")
+        raise FigmakeError(
+            f"{project.config.file} has no `sequences:`, so there is nothing to derive."
+        )
     states: dict[str, dict[str, Any]] = {}
     project = replace(project, config=replace(project.config, states=states))
     for sequence in project.config.sequences:

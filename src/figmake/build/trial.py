@@ -13,7 +13,7 @@ from figmake.build.locking import only_build
 from figmake.build.session import Outcome, Session, job_id
 from figmake.project.environment import python_path
 from figmake.project.files import copy_atomically
-from figmake.project.layout import Project, in_copy
+from figmake.project.layout import Project, in_copy, is_in_place
 from figmake.project.records import UNCOMMITTED, manifest_of, read_records
 
 
@@ -34,31 +34,40 @@ def trial_build(
                 kept = cleanup.enter_context(
                     TemporaryDirectory(dir=project.cache_folder("scratch"))
                 )
-                assets = Path(kept, "assets")
-                result = _build_copy(project, assets, force=forced, **options)
-                project = replace(project, assets=assets)
+                kept_project = replace(project, assets=Path(kept, "root", project.config.assets))
+                result = _build_copy(project, kept_project, force=forced, **options)
+                project = kept_project
             else:
                 outcomes = {name: Outcome(name, "fresh") for name in project.steps}
                 result = BuildResult(outcomes, manifest_of(read_records(project)), [], True)
         yield project, result
 
 
-def written_copy(assets: Path, step: str, path: str) -> Path:
-    """Where a trial with these assets keeps another file that a step wrote."""
-    return assets.with_name("written") / job_id(step) / path
+def written_copy(trial: Project, step: str, path: str) -> Path:
+    """Where a trial keeps another file that a step wrote."""
+    return (
+        trial.assets.parents[trial.config.assets.count("/")].with_name("written")
+        / job_id(step)
+        / path
+    )
 
 
-def _keep_written(copy: Project, assets: Path, result: BuildResult) -> None:
+def _keep_outputs(copy: Project, kept: Project, result: BuildResult) -> None:
     freshness = Freshness(copy)
     for name, record in freshness.records.items():
         if result.outcomes[name].status in ("built", "restored"):
             for path, mark in record.written.items():
                 if mark != UNCOMMITTED and not freshness.lineage.is_shared(name, path):
                     with suppress(FileNotFoundError):
-                        copy_atomically(copy.root / path, written_copy(assets, name, path))
+                        copy_atomically(copy.root / path, written_copy(kept, name, path))
+    for name in filter(is_in_place, result.manifest.assets):
+        with suppress(FileNotFoundError):
+            copy_atomically(copy.asset_path(name), kept.asset_path(name))
+    kept.assets.parent.mkdir(parents=True, exist_ok=True)
+    copy.assets.rename(kept.assets)
 
 
-def _build_copy(project: Project, assets: Path, **options: Any) -> BuildResult:
+def _build_copy(project: Project, kept: Project, **options: Any) -> BuildResult:
     from figmake.patching import Patches
     from figmake.run.scratch import scratch_copy
 
@@ -67,8 +76,7 @@ def _build_copy(project: Project, assets: Path, **options: Any) -> BuildResult:
         patches.set_variable("PYTHONPATH", os.pathsep.join(folders))
         patches.set_variable("GIT_OPTIONAL_LOCKS", "0")
         result = build(copy, **options)
-        _keep_written(copy, assets, result)
-        copy.assets.rename(assets)
+        _keep_outputs(copy, kept, result)
     top = str(copy.root).removesuffix(str(project.root))
     outcomes = {
         name: replace(outcome, error=outcome.error and outcome.error.replace(top, ""))

@@ -8,8 +8,9 @@ from pathlib import Path
 from figmake.build.assets import Assets
 from figmake.build.freshness import MADE, Freshness
 from figmake.cache.results import ResultCache
+from figmake.project.config import Step
 from figmake.project.files import digest_of, signature_of
-from figmake.project.layout import Step, repository_of
+from figmake.project.layout import repository_of
 from figmake.project.records import PRIVATE, UNCOMMITTED, Record
 from figmake.project.stored_arrays import array_files, committed_arrays
 from figmake.trace.fingerprints import ABSENT, CONTENT_KINDS, PATH_KINDS
@@ -32,7 +33,7 @@ def keep_up(freshness: Freshness) -> None:
             amended = _resealed(freshness, step, record) or record
             is_done = is_done and amended is not record
         if (
-            step.settings.commit_arrays != (committed_arrays(name) in record.written)
+            step.settings.commit_arrays != (committed_arrays(project, name) in record.written)
             and not amended.is_migrated
         ):
             amended = with_arrays_as_configured(freshness, step, amended)

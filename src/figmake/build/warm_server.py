@@ -50,7 +50,8 @@ def _serve(session: Session, listener: socket.socket) -> None:
     from figmake.run.worker import warm_up
 
     _ = session.names
-    if any(session.project.steps[name].is_scene for name in session.plan.pending):
+    steps = map(session.project.steps.__getitem__, session.plan.pending)
+    if any(step.is_scene and step.script for step in steps):
         warm_up()
     while True:
         connection, _address = listener.accept()

@@ -58,7 +58,7 @@ def run_snakemake(session: Session, jobs: int | None, profile: str | None) -> bo
 def _options(session: Session, jobs: int | None, profile: str | None) -> list[str]:
     own = snakefile_with_own_rules(session.project) if session.own_rules else None
     options = ["figures", f"--snakefile={own or figmake.RULES}", "--keep-going", "--nolock"]
-    options += [] if own else ["--drop-metadata"]
+    options += [] if own else ["--drop-metadata", "--workflow-profile=none"]
     if profile:  # a folder, or a name that Snakemake looks up
         profile = os.path.abspath(profile) if os.path.exists(profile) else profile
         return [*options, f"--profile={profile}", *([f"--jobs={jobs}"] if jobs else [])]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from figmake.build.freshness import Freshness
 from figmake.build.last_good import back_up
-from figmake.build.themes import Run
+from figmake.build.runs import Run
 from figmake.project.concealing import canonical
 from figmake.project.layout import Project, original_root
 from figmake.project.records import Record

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from figmake.cache.store import Store
 from figmake.errors import FigmakeError
-from figmake.project.files import digest_of
+from figmake.project.files import digest_of, stays_below
 from figmake.project.layout import Project, original_root
-from figmake.project.records import Record, parse_record, stays_below
+from figmake.project.records import Record, parse_record
 
 SHARED_VARIABLE = "FIGMAKE_CACHE"
 
@@ -32,6 +32,7 @@ class Result:
 
 class ResultCache:
     def __init__(self, project: Project) -> None:
+        self._project = project
         root = original_root(project.root)
         shared = os.environ.get(SHARED_VARIABLE, project.config.cache)
         folders = [
@@ -45,11 +46,13 @@ class ResultCache:
         """Those of a step with these settings, the last used first."""
         for store in self.stores:
             entries = store.entries(digest_of([name, settings]))
-            yield from filter(None, (_read(store, entry, name) for entry in entries))
+            yield from filter(None, (_read(self._project, store, entry, name) for entry in entries))
 
     def result_of(self, name: str, record: Record) -> Result | None:
         """The most complete one that has this very record."""
-        found = (_read(store, _entry(store, name, record), name) for store in self.stores)
+        found = (
+            _read(self._project, store, _entry(store, name, record), name) for store in self.stores
+        )
         return max(filter(None, found), key=lambda result: result.size, default=None)
 
     def holds(self, digest: str) -> bool:
@@ -63,7 +66,7 @@ class ResultCache:
         data = vars(result) | {"record": json.loads(result.record.serialised())}
         for store in self.stores:
             entry = _entry(store, name, result.record)
-            known = _read(store, entry, name)
+            known = _read(self._project, store, entry, name)
             try:
                 if known and known.size >= result.size and all(map(store.holds, files)):
                     store.note_use(entry)
@@ -85,11 +88,11 @@ def _entry(store: Store, name: str, record: Record) -> Path:
     return store.entry_path(digest_of([name, record.settings]), digest_of(vars(record)))
 
 
-def _read(store: Store, entry: Path, name: str) -> Result | None:
+def _read(project: Project, store: Store, entry: Path, name: str) -> Result | None:
     """None too for what a later figmake wrote, or a path that leads out of the project."""
     with suppress(KeyError, TypeError, AttributeError, FigmakeError):
         data = store.read(entry)["data"]
-        record = parse_record(json.dumps(data["record"]).encode(), name)
+        record = parse_record(project, json.dumps(data["record"]).encode(), name)
         written = {str(path): str(digest) for path, digest in data["written"].items()}
         if record and all(map(stays_below, written)):
             return Result(record, written, data["arrays"] and str(data["arrays"]))

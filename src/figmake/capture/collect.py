@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from figmake.capture.finding import why_no_picture, written_pictures
 from figmake.capture.journal import Journal
-from figmake.capture.naming import name_pictures
+from figmake.capture.naming import Namer
 from figmake.capture.options import CaptureOptions
-from figmake.capture.pictures import Picture, Variant, draft_path
+from figmake.capture.pictures import Picture, Rendition, draft_path
 from figmake.errors import FigmakeError
 from figmake.project.facts import FileFacts, read_facts
 from figmake.project.files import move_atomically, sha256_of
@@ -26,7 +26,7 @@ MayWrite = Callable[[Path, Path], bool]
 class _File(NamedTuple):
     source: Path
     target: Path
-    variant: Variant
+    rendition: Rendition
     name: str  # of the picture in the manifest
 
 
@@ -40,6 +40,7 @@ class Collection:
     notes: list[str] = field(default_factory=list)
     written: set[Path] = field(default_factory=set)  # by the script itself
     new_figures: list[Path] = field(default_factory=list)  # which move
+    anchors: dict[str, str] = field(default_factory=dict)
     new_folders: list[str] = field(default_factory=list)
 
     @contextmanager
@@ -75,20 +76,28 @@ def collect(
         )
 
     collection = Collection(folder, notes=journal.notes, written={*map(Path, journal.written)})
-    names = name_pictures(options, pictures, is_free, collection.notes)
+    names = (namer := Namer(options, is_free, collection.notes)).name(pictures)
+    collection.anchors = namer.anchors
     files = [(one, file) for one, base in names.items() for file in _files(options, one, base)]
     # Where a picture was saved in several formats, what the script wrote for a format wins.
-    files.sort(key=lambda pair: pair[1].variant == pair[0].own)
+    files.sort(key=lambda pair: pair[1].rendition == pair[0].own)
     by_target = {file.target: (picture, file) for picture, file in files}
-    for picture, (source, target, variant, name) in by_target.values():
+    for picture, (source, target, rendition, name) in by_target.values():
         if source != target or options.folder:
-            draft = draft_path(folder, variant.format if variant.role != "frame" else "png")
+            draft = draft_path(folder, rendition.format if rendition.role != "frame" else "png")
             source = collection.drafts[target] = shutil.copyfile(source, draft)
-        if variant == picture.own and picture.includes and options.folder:
-            _rename_includes(options, picture, names[picture], source)
-        collection.assets[target] = _describe(options, picture, variant, name, source, target)
+        if (
+            rendition == picture.own
+            and picture.includes
+            and options.folder
+            and not _is_left_alone(options, picture)
+        ):
+            _rename_includes(options, picture, _in_variant(options, names[picture]), source)
+        collection.assets[target] = _describe(options, picture, rendition, name, source, target)
     if options.folder:
-        collection.new_figures = _new_figures(written, journal)
+        collection.new_figures = _new_figures(
+            [one for one in written if not options.stays(one)], journal
+        )
         collection.new_folders = journal.folders_made
     collection.assets = dict(sorted(collection.assets.items()))
     return collection
@@ -116,7 +125,7 @@ def _converted(
     joined = {still for series in all_series for still in series}
     for picture in set(foreign) - joined:
         convert(options, folder, picture)
-    kept = [picture for picture in written if picture not in joined or not options.folder]
+    kept = [picture for picture in written if picture not in joined or options.stays(picture)]
     return [*kept, *shown, *(join(options, folder, series) for series in all_series)]
 
 
@@ -125,23 +134,43 @@ def _files(options: CaptureOptions, picture: Picture, base: Path) -> Iterator[_F
         suffix = "" if format == "frames" else f".{format}"
         return base.with_name(asset_name(name, role, suffix, options.theme, scale))
 
-    for variant, file in picture.files.items():
-        path = target(base.name, *variant)
-        if variant.format == "frames":
+    base = _in_variant(options, base)
+    # Two chapters may each have a fig1, so a picture in place is known by its path.
+    is_by_path = options.folder and options.stays(picture) and base.parent != options.folder
+    name = base.relative_to(options.root).as_posix() if is_by_path else base.name
+    for rendition, file in picture.files.items():
+        path = target(base.name, *rendition)
+        if rendition.format == "frames":
             for frame in file.iterdir():
-                yield _File(frame, path / frame.name, Variant("frame", "png"), base.name)
-        elif variant != picture.own:
-            yield _File(file, path, variant, base.name)
-        elif not options.folder:
-            yield _File(file, file, variant, base.name)
-        elif _is_wanted(options, picture, variant):
-            yield _File(file, path, variant, base.name)
+                yield _File(frame, path / frame.name, Rendition("frame", "png"), name)
+        elif rendition != picture.own:
+            yield _File(file, path, rendition, name)
+        elif _is_left_alone(options, picture):
+            saved = picture.path or file
+            yield _File(saved, saved, rendition, name)
+        elif _is_wanted(options, picture, rendition):
+            yield _File(file, path, rendition, name)
             for image in picture.includes:
-                name = _included_name(picture, base, image)
-                yield _File(image, target(name, "still", "png"), Variant("still", "png"), name)
+                own = _included_name(picture, base, image)
+                yield _File(
+                    image,
+                    target(own, "still", "png"),
+                    Rendition("still", "png"),
+                    name.removesuffix(base.name) + own,
+                )
 
 
-def _is_wanted(options: CaptureOptions, picture: Picture, own: Variant) -> bool:
+def _in_variant(options: CaptureOptions, base: Path) -> Path:
+    return base.with_name(f"{base.name}.{options.variant_name}") if options.variant_name else base
+
+
+def _is_left_alone(options: CaptureOptions, picture: Picture) -> bool:
+    """Whether the very file that the script wrote is the asset."""
+    is_main_run = options.theme != "dark" and not options.variant_name
+    return options.stays(picture) and is_main_run and bool(picture.path and picture.path.is_file())
+
+
+def _is_wanted(options: CaptureOptions, picture: Picture, own: Rendition) -> bool:
     formats = options.still_formats if own.role == "still" else options.animation_formats
     return own.format in formats(own.format) or len(picture.files) == 1
 
@@ -160,28 +189,33 @@ def _rename_includes(options: CaptureOptions, picture: Picture, base: Path, draf
 
 
 def _describe(
-    options: CaptureOptions, picture: Picture, variant: Variant, name: str, file: Path, target: Path
+    options: CaptureOptions,
+    picture: Picture,
+    rendition: Rendition,
+    name: str,
+    file: Path,
+    target: Path,
 ) -> Asset:
     try:
         facts = read_facts(file)
     except FigmakeError:
-        if variant != picture.own:
+        if rendition != picture.own:
             raise
         facts = FileFacts(*picture.nominal_size)
     return Asset(
         scene=options.name,
         picture=name,
-        role=variant.role,
+        role=rendition.role,
         bytes=file.stat().st_size,
         sha256=sha256_of(file),
         width=facts.width,
         height=facts.height,
         theme=options.theme,
-        scale=variant.scale,
-        frames_drawn=picture.frames_drawn if variant.role == "animation" else 1,
+        scale=rendition.scale,
+        frames_drawn=picture.frames_drawn if rendition.role == "animation" else 1,
         frames_stored=facts.frames_stored,
         duration_ms=facts.duration_ms,
-        problems=[] if variant.role == "frame" and int(target.stem) else picture.problems,
+        problems=[] if rendition.role == "frame" and int(target.stem) else picture.problems,
     )
 
 

@@ -16,6 +16,7 @@ from figmake.capture.journal import append_entry
 from figmake.capture.options import CaptureOptions, is_picture_name
 from figmake.capture.pictures import draft_path
 from figmake.project.files import absolute, move_atomically, signature_of
+from figmake.project.notebooks import Cell
 from figmake.user_code import unobserved
 
 _FOLDERS_LISTED = 10  # of a tree that a program may remove, but most likely does not
@@ -38,6 +39,8 @@ class CaptureContext:
         self.ignored = [os.path.join(folder, ""), os.path.join(options.root, ".figmake", "")]
         self.seconds = {"script": 0.0, "drawing": 0.0, "encoding": 0.0}
         self.frames_drawn = 0
+        self.cell: Cell | None = None  # the one that is running, in a notebook
+        self.shown_options: dict[str, Any] = {}  # of `savefig`, for a figure that is shown
         self._progress = progress
         self._clock = _Clock()
 

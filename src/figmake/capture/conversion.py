@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from figmake.capture.options import VECTOR_FORMATS, CaptureOptions
-from figmake.capture.pictures import Picture, Variant, draft_path, poster_index
+from figmake.capture.pictures import Picture, Rendition, draft_path, poster_index
 from figmake.encode import AnimationEncoder, Pixels, read_facts, read_frames, write_still
 from figmake.errors import FigmakeError
 
 SERIES_FRAME_MS = 50
 SHORTEST_SERIES = 3
+_PDF_DPI = 144
 _SIZE_SPREAD = 1.25  # a tight bounding box varies a series' size by less than this
 
 
@@ -29,11 +31,19 @@ def convert(options: CaptureOptions, drafts: Path, picture: Picture) -> None:
             _encode(options, drafts, picture, read_frames(file), others)
         return
     others = [name for name in options.still_formats(own.format) if name != own.format]
+    if own.format == "pdf":  # such as TikZ's, for a web page
+        from figmake.encode.pdf import read_pages
+
+        for name, scale in product(set(others) - set(VECTOR_FORMATS), options.scales("png")):
+            pixels = next(read_pages(file, dpi := _PDF_DPI * scale))[0]
+            write_still(pixels, draft := draft_path(drafts, name), dpi=dpi)
+            picture.files[Rendition("still", name, scale)] = draft
+        return
     with suppress(OSError, FigmakeError), Image.open(file) as image:
         for name in others if image.mode[0] not in "IF" else ():
             if name not in VECTOR_FORMATS:
                 write_still(next(read_frames(file))[0], draft := draft_path(drafts, name))
-                picture.files[Variant("still", name)] = draft
+                picture.files[Rendition("still", name)] = draft
 
 
 def numbered_series(pictures: Iterable[Picture]) -> list[list[Picture]]:
@@ -83,16 +93,16 @@ def _encode(
         for index, (pixels, duration_ms) in enumerate(frames):
             encoder.add(pixels, duration_ms)
             if index == poster:
-                draft = picture.files[Variant("poster", "png")] = draft_path(drafts, "png")
+                draft = picture.files[Rendition("poster", "png")] = draft_path(drafts, "png")
                 write_still(pixels, draft)
-    picture.files.update({Variant("animation", format): outputs[format] for format in formats})
+    picture.files.update({Rendition("animation", format): outputs[format] for format in formats})
 
 
 def _raster(still: Picture) -> Path | None:
     """A file that pixels can be read from, a lossless one if there is any."""
     best_first = ("png", "tif", "tiff", "bmp", "webp", "gif", "jpg", "jpeg")
     return next(
-        filter(None, (still.files.get(Variant("still", name)) for name in best_first)), None
+        filter(None, (still.files.get(Rendition("still", name)) for name in best_first)), None
     )
 
 

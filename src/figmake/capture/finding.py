@@ -9,7 +9,7 @@ from pathlib import Path
 
 from figmake.capture.journal import Journal
 from figmake.capture.options import CaptureOptions, is_picture_name
-from figmake.capture.pictures import Picture, Variant
+from figmake.capture.pictures import Picture, Rendition
 from figmake.errors import FigmakeError
 from figmake.project.facts import read_facts
 from figmake.project.files import is_tools_folder, sha256_of, signature_of
@@ -75,7 +75,7 @@ def _as_it_is(file: Path) -> Picture:
     frames = 1
     with suppress(FigmakeError):  # such as an SVG file that states no size
         frames = read_facts(file).frames_stored
-    own = Variant("animation" if frames > 1 else "still", file.suffix[1:].lower())
+    own = Rendition("animation" if frames > 1 else "still", file.suffix[1:].lower())
     return Picture({own: file}, file, own, frames_drawn=frames, is_figure=False)
 
 
@@ -85,7 +85,7 @@ def why_no_picture(options: CaptureOptions, journal: Journal) -> str:
     if any(map(is_picture_name, appeared)):
         return (
             f"figmake saw none being written, but these files appeared: {names}. "
-            "In a project, list its pictures under the scene's `outputs:` in config.yaml."
+            "In a project, list its pictures under the scene's `outputs:`."
         )
     if journal.saved:
         reason = "it removed every file that it saved, or saved only temporary ones. Keep one."

@@ -101,7 +101,7 @@ class Journal:
 
 
 def _note_missing(picture: Picture, glyphs: dict[str, bool]) -> None:
-    is_svg = all(variant.format == "svg" for variant in picture.files)
+    is_svg = all(rendition.format == "svg" for rendition in picture.files)
     missing = sorted(character for character, in_svg in glyphs.items() if not (in_svg and is_svg))
     if missing:
         names = [c if c.isprintable() else f"U+{ord(c):04X}" for c in missing[:_GLYPHS_NAMED]]

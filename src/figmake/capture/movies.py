@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from figmake.capture.context import CaptureContext, put_in_place
 from figmake.capture.endings import exception_would_be_caught
 from figmake.capture.loops import LoopGuard
-from figmake.capture.pictures import Picture, Variant
+from figmake.capture.pictures import Picture, Rendition
 from figmake.capture.playback import (
     animations_being_saved,
     frame_duration_ms,
@@ -179,7 +179,7 @@ class _Movie:
             method(*arguments, **options)
 
     def _write(self, picture: Picture, path: str) -> None:
-        own = Variant("animation", self._format) if self._format else None
+        own = Rendition("animation", self._format) if self._format else None
         if own and not self._by_writer:
             draft = shutil.copyfile(picture.files[own], self._context.draft(own.format))
             put_in_place(draft, path)

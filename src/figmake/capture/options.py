@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from figmake.project.config import ANIMATION_FORMATS, STILL_FORMATS
+from figmake.capture.pictures import Picture
+from figmake.project.config import ANIMATION_FORMATS, STILL_FORMATS, Variant
 
 VECTOR_FORMATS = ("svg", "pdf", "eps", "ps", "pgf", "svgz")
 _PICTURE_SUFFIXES = (
@@ -30,6 +31,19 @@ class CaptureOptions:
     theme: str | None = None
     colors: Mapping[str, str] = field(default_factory=dict)
     verify: bool = False
+    in_place: bool = False  # with `folder`: what is saved in the project stays where it is
+    labels: tuple[str, ...] = ()  # of a sweep's member
+    anchors: Mapping[str, str] = field(default_factory=dict)  # of the last run's pictures
+    variant_name: str | None = None
+    variant: Variant = field(default_factory=Variant)
+
+    def stays(self, picture: Picture) -> bool:
+        if not (self.folder and picture.path):
+            return bool(picture.path)
+        is_inside = self.in_place and picture.path.is_relative_to(self.root)
+        return is_inside and not any(
+            part[0] == "." for part in picture.path.relative_to(self.root).parts
+        )
 
     def still_formats(self, asked: str = "png") -> list[str]:
         return [name for name in self.formats if name in STILL_FORMATS] or [asked]

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,7 +14,7 @@ from matplotlib import animation
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.registry import backend_registry
 
-from figmake.capture import backend, waiting
+from figmake.capture import backend, sizing, waiting
 from figmake.capture.context import CaptureContext
 from figmake.capture.fonts import missing_glyph_listeners
 from figmake.capture.journal import Journal
@@ -22,6 +23,7 @@ from figmake.capture.options import is_picture_name
 from figmake.capture.playback import open_figures
 from figmake.capture.screen import FILE_BACKENDS, Screen
 from figmake.capture.stills import StillSaver
+from figmake.errors import FigmakeError, did_you_mean
 from figmake.patching import Patches, Wrapper
 from figmake.render import theme_rc
 from figmake.user_code import as_prefixes, callers, unobserved
@@ -32,12 +34,12 @@ Stock = Callable[..., Any]
 class FigureCapture:
     def __init__(self, context: CaptureContext) -> None:
         self._context = context
-        self._screen = Screen(context)
-        self._stills = StillSaver(context, self._screen)
-        self._movies = Movies(context, self._screen)
+        self.screen = Screen(context)
+        self._stills = StillSaver(context, self.screen)
+        self._movies = Movies(context, self.screen)
 
     def table(self) -> dict[str, Wrapper]:
-        screen, movies = self._screen, self._movies
+        screen, movies = self.screen, self._movies
         return {
             # Whichever backend a script asks for, no window opens.
             "matplotlib.backends.registry:backend_registry.load_backend_module": _load_backend,
@@ -60,7 +62,15 @@ class FigureCapture:
             self._context.ignored += as_prefixes(matplotlib.get_cachedir())
         if options.theme:
             patches.enter_context(matplotlib.rc_context(theme_rc(options.colors)))
-        patches.set(backend, "screen", self._screen)
+        _use_styles(options.root, options.variant.style)
+        if options.variant.dpi:  # for animations
+            matplotlib.rcParams["savefig.dpi"] = options.variant.dpi
+        if options.variant.width or options.variant.height:
+            sizers = (
+                f"matplotlib.figure:Figure.{name}" for name in ("__init__", "set_size_inches")
+            )
+            patches.apply(dict.fromkeys(sizers, partial(sizing.resize, self._context)))
+        patches.set(backend, "screen", self.screen)
         patches.apply(self.table())
         chosen = matplotlib.rcParams._get_backend_or_none()  # type: ignore[attr-defined]
         is_kept = chosen and (keep_backend or chosen.lower() in FILE_BACKENDS)
@@ -70,13 +80,13 @@ class FigureCapture:
         plt.switch_backend(chosen if is_kept else f"module://{backend.__name__}")
 
     def after_fork(self) -> None:
-        self._screen.forget()
+        self.screen.forget()
         self._stills.forget()
         self._movies.open.clear()
 
     def finish(self) -> None:
         self._movies.finish()
-        self._screen.finish()
+        self.screen.finish()
 
     def show_what_is_left(self) -> None:
         """A script that shows and saves nothing gives the figures that it leaves open."""
@@ -85,13 +95,13 @@ class FigureCapture:
                 journal = Journal.read(self._context.folder)
             wrote = any(map(is_picture_name, journal.written))
             if not (wrote or journal.saved or journal.shown):
-                self._screen.show(open_figures(), blocking=True)
-        if self._screen.unplayed:
-            self._context.log("unplayed", len(self._screen.unplayed))
+                self.screen.show(open_figures(), blocking=True)
+        if self.screen.unplayed:
+            self._context.log("unplayed", len(self.screen.unplayed))
 
     def abort(self) -> None:
         self._movies.abort()
-        self._screen.abort()
+        self.screen.abort()
 
     def _lacks_glyph(self, character: str) -> None:
         is_left_to_the_browser = matplotlib.rcParams["svg.fonttype"] == "none"
@@ -99,18 +109,31 @@ class FigureCapture:
 
     def _leave_interactive_mode(self, stock: Stock) -> object:
         if plt.isinteractive():
-            self._screen.show_all()
+            self.screen.show_all()
         return stock()
 
     def _save_current(self, stock: Stock, *arguments: Any, **options: Any) -> None:
-        if self._screen.closed_by_show and not Gcf.figs:  # as it would work with no display
-            self._screen.closed_by_show[-1].savefig(*arguments, **options)
+        if self.screen.closed_by_show and not Gcf.figs:  # as it would work with no display
+            self.screen.closed_by_show[-1].savefig(*arguments, **options)
         else:
             stock(*arguments, **options)
 
     def _create_animation(self, stock: Stock, created: Any, /, *rest: Any, **named: Any) -> None:
         stock(created, *rest, **named)
-        self._screen.unplayed.append(created)
+        self.screen.add_animation(created)
+
+
+def _use_styles(root: Path, styles: tuple[str, ...]) -> None:
+    for style in styles:
+        try:
+            plt.style.use(root / style if (root / style).is_file() else style)
+        except OSError as error:
+            hint = did_you_mean(
+                style, [*plt.style.available, *(file.name for file in root.glob("*.mplstyle"))]
+            )
+            raise FigmakeError(
+                f"A variant's style '{style}' is neither a file nor one of matplotlib's.{hint}"
+            ) from error
 
 
 def _load_backend(stock: Stock, name: str) -> Any:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from figmake.errors import FigmakeError
 from figmake.project.manifest import Role
+from figmake.project.notebooks import Cell
 
 
-class Variant(NamedTuple):
+class Rendition(NamedTuple):
     role: Role
     format: str
     scale: int = 1
@@ -17,9 +18,9 @@ class Variant(NamedTuple):
 
 @dataclass(eq=False)
 class Picture:
-    files: dict[Variant, Path] = field(default_factory=dict)
+    files: dict[Rendition, Path] = field(default_factory=dict)
     path: Path | None = None  # where the script saved it; None if it was only shown
-    own: Variant | None = None  # what was written there, if it is a picture that we can publish
+    own: Rendition | None = None  # what was written there, if it is a picture that we can publish
     sha256: str | None = None  # of that file; None if it was not written
     includes: list[Path] = field(default_factory=list)  # images beside it, as PGF writes them
     is_as_saved: bool = False  # found where matplotlib saved it, unchanged
@@ -29,6 +30,11 @@ class Picture:
     problems: list[str] = field(default_factory=list)
     nominal_size: tuple[int, int] = (0, 0)  # in case its own file states none, as PGF
     process: int = field(default_factory=os.getpid)
+    cell: Cell | None = None  # of a notebook, in which it was shown
+
+    @property
+    def moves(self) -> bool:
+        return any(rendition.role == "animation" for rendition in self.files)
 
 
 def draft_path(folder: Path, format: str) -> Path:

@@ -59,6 +59,12 @@ def frame_duration_ms(fps: float) -> float:
     return 1000 / fps
 
 
+def play_rate(animation: Any) -> float:
+    """In frames a second. An interval under 1 ms means "as fast as you can"."""
+    interval_ms = getattr(animation, "_interval", 0)
+    return 1000 / interval_ms if interval_ms >= 1 else 50
+
+
 def prepare_to_save(
     animations: list[Any], max_frames: int | None, notify: Callable[[str], None], patches: Patches
 ) -> Playback:
@@ -120,13 +126,11 @@ def play(animations: list[Any], notify: Callable[[str], None]) -> None:
             raise StopIteration from None
         drawn += 1
 
-    interval_ms = getattr(leader, "_interval", 0)
-    fps = 1000 / interval_ms if interval_ms >= 1 else 50  # less means "as fast as you can"
     with Patches() as patches, suppress(StopIteration):
         patches.wrap(leader, "new_saved_frame_seq", until_stopped)
         patches.wrap(leader, "_draw_next_frame", draw_while_data_lasts)
         patches.set(leader.event_source, "stop", lambda: stopped.append(True))
-        leader.save(None, "pillow", fps, extra_anim=animations[1:])
+        leader.save(None, "pillow", play_rate(leader), extra_anim=animations[1:])
     if any(drawn == _length(one) and _outlasts_save_count(one) for one in animations):
         notify(f"The animation was stopped at its save_count of {drawn:,}. Raise that to see more.")
     lengths = {*map(_length, animations)}

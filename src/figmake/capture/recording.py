@@ -7,9 +7,9 @@ from matplotlib import rc_context, rcParams
 from matplotlib.figure import Figure
 
 from figmake.capture.context import CaptureContext
-from figmake.capture.pictures import Picture, Variant, poster_index
+from figmake.capture.pictures import Picture, Rendition, poster_index
 from figmake.capture.playback import Playback
-from figmake.capture.variants import draw_variants, report_vanishing_ink
+from figmake.capture.renditions import draw_renditions, report_vanishing_ink
 from figmake.encode import AnimationEncoder, Box, Pixels, check_limits, write_still
 from figmake.errors import FigmakeError
 from figmake.render import Frame, FrameRenderer
@@ -38,7 +38,7 @@ class Recording:
         self._renderer: FrameRenderer | None = None
         self._encoder: AnimationEncoder | None = None
         self._posters = [
-            Variant("poster", format, scale)
+            Rendition("poster", format, scale)
             for format in options.poster_formats()
             for scale in options.scales(format)
         ]
@@ -49,7 +49,7 @@ class Recording:
     def start_encoder(self) -> AnimationEncoder:
         if self._encoder is None:
             outputs = {format: self._context.draft(format) for format in self._formats}
-            self._picture.files |= {Variant("animation", name): outputs[name] for name in outputs}
+            self._picture.files |= {Rendition("animation", name): outputs[name] for name in outputs}
             with self._context.doing("encoding"):
                 self._encoder = AnimationEncoder(
                     outputs,
@@ -125,7 +125,7 @@ class Recording:
             return
         with rc_context({"savefig.bbox": None}), layout_held(self.figure):
             options = {"savefig_kwargs": self._savefig_kwargs}
-            draw_variants(self._context, self._picture, self.figure, posters, **options)
+            draw_renditions(self._context, self._picture, self.figure, posters, **options)
 
     def _finish_poster(self, renderer: FrameRenderer) -> None:
         if not self._posters:

@@ -1,7 +1,7 @@
 """What a reader would have seen on screen, had there been one."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -17,9 +17,11 @@ from figmake.capture.later_save import is_about_to_be_saved
 from figmake.capture.loops import LoopGuard
 from figmake.capture.pictures import Picture
 from figmake.capture.playback import figure_of, open_figures, play
+from figmake.capture.renditions import draw_still
+from figmake.capture.sizing import fitted
 from figmake.capture.source import animates_by_drawing
-from figmake.capture.variants import draw_still
 from figmake.capture.window import Window
+from figmake.project.notebooks import Cell
 from figmake.render.drawing import layout_held
 from figmake.render.redrawing import redrawing
 
@@ -31,6 +33,7 @@ class Screen:
 
     def __init__(self, context: CaptureContext) -> None:
         self._context = context
+        self.is_used_later: Callable[[Animation], bool] = lambda _: False  # by another cell
         self.forget()
 
     def forget(self) -> None:
@@ -48,6 +51,32 @@ class Screen:
         self._stills: WeakKeyDictionary[Figure, tuple[Picture, WeakSet[Artist]]]
         self._stills = WeakKeyDictionary()
         self._guard = LoopGuard(self._context, only_endless=False)
+        self._made_in: WeakKeyDictionary[Animation, Cell | None] = WeakKeyDictionary()
+        self._cell_output: list[Picture] = []
+        self._clears_output = False  # as soon as there is more
+
+    def add_animation(self, animation: Animation) -> None:
+        self.unplayed.append(animation)
+        self._made_in[animation] = self._context.cell
+
+    def end_cell(self) -> None:
+        """As Jupyter does, show the figures that have axes or lines, and close all."""
+        figures = [figure for figure in open_figures() if figure not in self._in_movie]
+        self.show([figure for figure in figures if figure.axes or figure.lines], blocking=True)
+        for figure in figures:
+            Gcf.destroy_fig(figure)
+        for window in list(self._windows.values()):
+            self._finish(window)
+        self.closed_by_show = figures or self.closed_by_show
+        for memory in (self._covered, self._stills, self._just_saved, self._cell_output):
+            memory.clear()
+        self._clears_output = False
+
+    def clear_output(self, wait: bool) -> None:
+        self._covered.clear()
+        self._clears_output = wait
+        while self._cell_output and not wait:
+            self._context.log("withdrawn", self._cell_output.pop())
 
     def show_all(self, block: bool | None = None) -> None:
         blocking = not is_interactive() if block is None else block
@@ -122,6 +151,8 @@ class Screen:
 
     def saved(self, figure: Figure, *, as_still: bool = False) -> None:
         """The figure is in a file now, so showing it as it is adds no picture."""
+        if as_still and self._context.cell and self._context.cell.label:
+            return  # the label asks for a picture of that name
         contents = _contents(figure)
         self._covered.update(contents)
         self._just_saved.discard(figure)
@@ -157,12 +188,16 @@ class Screen:
             if shown:
                 self._played[animation] = shown
         if shown:
+            cells = [self._context.cell, *map(self._made_in.get, animations)]
+            shown.cell = next(
+                (cell for cell in cells if cell and cell.label), cells[-1] or cells[0]
+            )
             self._context.log("shown", shown)
 
     def finish(self) -> None:
         self._show_interactive()
         for figure in self._awaiting_save:
-            self._play(figure)
+            self.play(figure)
         for window in list(self._windows.values()):
             self._finish(window)
 
@@ -192,7 +227,7 @@ class Screen:
     def _waiting(self, figure: Figure) -> list[Animation]:
         return [animation for animation in self.unplayed if figure_of(animation) is figure]
 
-    def _play(self, figure: Figure) -> None:
+    def play(self, figure: Figure) -> None:
         if animations := self._waiting(figure):
             play(animations, self._context.note)
             self._advanced.update(animations)
@@ -203,10 +238,10 @@ class Screen:
             return None
         if animations := self._waiting(figure):
             # Playing it now would advance the state that its `save` starts from.
-            if any(map(is_about_to_be_saved, animations)):
+            if any(is_about_to_be_saved(one) or self.is_used_later(one) for one in animations):
                 self._awaiting_save.append(figure)
             else:
-                self._play(figure)
+                self.play(figure)
             return None
         self._note_change(figure)
         self._just_saved.discard(figure)
@@ -222,17 +257,25 @@ class Screen:
         figure, contents = window.figure, _contents(window.figure)
         if window.recording and window.moved:
             window.flush(window.recording)
-            self._context.log("shown", window.recording.finish())
+            self._log_shown(window.recording.finish())
             self._guard.forget_finite_loops()
         else:
             if window.recording:
                 window.recording.abort()
             if not self._waiting(figure) and not all(part in self._covered for part in contents):
-                picture = draw_still(self._context, figure)
-                self._context.log("shown", picture)
+                with fitted(self._context, figure, self._context.shown_options) as options:
+                    self._log_shown(picture := draw_still(self._context, figure, None, options))
                 self._stills[figure] = picture, WeakSet(contents)
         self._covered.update(contents)
         del self._windows[_number(figure)]
+
+    def _log_shown(self, picture: Picture) -> None:
+        if self._clears_output:
+            self.clear_output(wait=False)
+        if (cell := self._context.cell) is not None:
+            picture.cell = cell
+            self._cell_output.append(picture)
+        self._context.log("shown", picture)
 
 
 def _number(figure: Figure) -> object:

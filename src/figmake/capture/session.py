@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from figmake.capture.context import CaptureContext
 from figmake.capture.file_events import FileEvent, watch_files
@@ -14,6 +14,7 @@ from figmake.patching import Patches
 
 if TYPE_CHECKING:
     from figmake.capture.patches import FigureCapture
+    from figmake.project.notebooks import Cell
 
 
 class Capture:
@@ -21,6 +22,7 @@ class Capture:
         self.context = context
         self.figures: FigureCapture | None = None
         self._patches = patches
+        self._is_used_later: Callable[[Any], bool] = lambda _: False
 
     def watch_files(self, others: Iterable[Callable[[FileEvent], object]] = ()) -> None:
         """The other listeners hear of each access first."""
@@ -40,10 +42,31 @@ class Capture:
             from figmake.capture.patches import FigureCapture
 
             self.figures = FigureCapture(self.context)
+            self.figures.screen.is_used_later = lambda animation: self._is_used_later(animation)
             by_script = os.environ.get("MPLBACKEND") != given_backend
             self.figures.install(self._patches, keep_backend=by_script)
 
         when_imported("matplotlib", install)
+
+    def begin_cell(
+        self, cell: Cell, options: dict[str, Any], is_used_later: Callable[[Any], bool]
+    ) -> None:
+        self.context.cell, self.context.shown_options = cell, options
+        self._is_used_later = is_used_later
+
+    def end_cell(self, options: dict[str, Any]) -> None:
+        """The cell may have changed the options with which figures are shown."""
+        self.context.shown_options = options
+        if self.figures:
+            self.figures.screen.end_cell()
+
+    def display(self, figure: Any) -> None:
+        if self.figures:
+            self.figures.screen.show([figure], blocking=True)
+
+    def clear_output(self, wait: bool) -> None:
+        if self.figures:
+            self.figures.screen.clear_output(wait)
 
 
 def preload() -> None:

@@ -38,7 +38,9 @@ def tree_of(file: str) -> ast.Module:
 def user_trees() -> list[ast.Module]:
     files = {getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()]}
     files |= {frame.f_code.co_filename for frame in user_frames()}
-    return [tree_of(f) for f in files if isinstance(f, str) and f.endswith(".py") and is_users(f)]
+    files |= {file for file in list(linecache.cache) if ", cell " in file}
+    names = (file for file in files if isinstance(file, str) and is_users(file))
+    return [tree_of(file) for file in names if file.endswith(".py") or ", cell " in file]
 
 
 @cache

@@ -13,9 +13,10 @@ from matplotlib.figure import Figure
 
 from figmake.capture.context import CaptureContext, put_in_place
 from figmake.capture.loops import LoopGuard
-from figmake.capture.pictures import Picture, Variant
+from figmake.capture.pictures import Picture, Rendition
+from figmake.capture.renditions import draw_still
 from figmake.capture.screen import Screen
-from figmake.capture.variants import draw_still
+from figmake.capture.sizing import fitted
 from figmake.patching import Patches
 from figmake.project.files import absolute, sha256_of
 from figmake.render.redrawing import redrawing
@@ -44,7 +45,8 @@ class StillSaver:
             if self._context.activity != "script":
                 return stock(figure, fname, **options)
             if isinstance(fname, str | os.PathLike):
-                return self._save_file(stock, figure, os.fsdecode(fname), options)
+                with fitted(self._context, figure, options) as options:
+                    return self._save_file(stock, figure, os.fsdecode(fname), options)
             format = options.get("format") or figure.canvas.get_default_filetype()
             with self._context.doing("drawing"), redrawing(figure), _fixed_ids(format, "figmake"):
                 stock(figure, fname, **options)
@@ -67,7 +69,7 @@ class StillSaver:
         problems = self._draw(stock, figure, draft, {**options, "format": format})
         _clean(draft, format, os.path.dirname(path))
 
-        own = Variant("still", format)
+        own = Rendition("still", format)
         width, height = (round(96 * inches) for inches in figure.get_size_inches())
         picture = Picture({own: draft}, Path(absolute(path)), own, sha256_of(draft))
         picture.problems, picture.nominal_size = problems, (width, height)

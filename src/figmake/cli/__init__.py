@@ -8,9 +8,9 @@ from importlib import import_module
 from figmake.errors import FigmakeError
 
 COMMANDS = {
-    "init": "start a project, or adopt a folder of scripts",
+    "init": "adopt a repository of scripts and notebooks, or start a project",
     "build": "rebuild the figures, numbers and articles that are out of date",
-    "render": "render one matplotlib script, with no project",
+    "render": "render one matplotlib script or notebook, with no project",
     "watch": "rebuild on save, with a live preview",
     "check": "fail if a committed asset or article is out of date or breaks a rule",
     "diff": "show what changed since a git commit",
@@ -20,9 +20,9 @@ COMMANDS = {
 
 GETTING_STARTED = """\
 getting started:
-  figmake render plot.py    turn any matplotlib script into pictures
-  figmake init paper        or write a small working project, then:
-  cd paper; figmake build   run scenes/*.py into assets/ and fill in the article
+  figmake init; figmake build   adopt the scripts and notebooks here, and build their figures
+  figmake init paper            or write a small working project in a new folder
+  figmake render plot.py        or turn one script into pictures, with no project
 
 `figmake COMMAND --help` lists a command's options."""
 

@@ -13,7 +13,7 @@ from figmake.build.restoring import restorable_steps
 from figmake.build.session import Outcome, Session
 from figmake.build.summary import asset_table
 from figmake.errors import FigmakeError
-from figmake.project.layout import Project
+from figmake.project.layout import Project, is_in_place
 from figmake.project.manifest import KB, Manifest
 from figmake.publish import embed, set_up_merging
 
@@ -42,6 +42,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-F", "--force", action="store_true", help="also run what is up to date, cached or frozen")
     add("-n", "--dry-run", action="store_true", help="say what would run, and why")
     add("-j", "--jobs", type=positive, metavar="N", help="cores to use (default: all)")
+    add(
+        "--pdb",
+        action="store_true",
+        help="run NAME in the terminal, and stop in pdb at an error or a breakpoint",
+    )
     add("--dag", action="store_true", help="print the graph of steps, for Graphviz")
     add("--profile", metavar="DIR", help="a Snakemake profile, such as one for a cluster")
 
@@ -50,11 +55,16 @@ def run(arguments: argparse.Namespace) -> int:
     project = Project.find()
     if arguments.dry_run or arguments.dag:
         return _show_plan(project, arguments)
+    if arguments.pdb and (not arguments.targets or arguments.profile):
+        raise FigmakeError(
+            "--pdb runs the steps that you name, on this machine: figmake build NAME --pdb"
+        )
     articles = ArticleUpdate()
     result = build(
         project,
         arguments.targets,
         force=arguments.force,
+        debugs=arguments.pdb,
         jobs=arguments.jobs,
         profile=arguments.profile,
         listener=print_outcome,
@@ -103,7 +113,11 @@ def _brief(reasons: list[str]) -> str:
 def print_result(project: Project, result: BuildResult, articles: ArticleUpdate) -> int:
     """Print how a build ended, and return its exit status."""
     outcomes = result.outcomes
-    assets = {name: a for name, a in result.manifest.assets.items() if a.scene in outcomes}
+    assets = {
+        project.output_name(name) if is_in_place(name) else name: asset
+        for name, asset in result.manifest.assets.items()
+        if asset.scene in outcomes
+    }
     status: dict[str, str] = {}
     problems: dict[str, dict[str, None]] = {}
     for name, asset in assets.items():
@@ -122,7 +136,10 @@ def print_result(project: Project, result: BuildResult, articles: ArticleUpdate)
         for state, label in _STATUS.items()
     }
     summary = ", ".join(f"{count} {label}" for label, count in counts.items() if count)
-    print(f"Steps: {summary or 'none, as scenes/ holds no script'}.", flush=True)
+    print(
+        f"Steps: {summary or 'none, as scenes/ holds no script and the config names none'}.",
+        flush=True,
+    )
     if broken := [name for name, outcome in outcomes.items() if not outcome.ok]:
         print(f"figmake: did not build: {', '.join(broken)}", file=sys.stderr)
     if articles.error:

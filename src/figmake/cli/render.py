@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.allow_abbrev = False
     add = parser.add_argument
-    add("script", metavar="SCRIPT", help="a Python script that uses matplotlib")
+    add("script", metavar="SCRIPT", help="a Python script or notebook that uses matplotlib")
     add("--out", type=Path, metavar="DIR", help="write here (default: where the script says)")
     add(
         "--format",
@@ -59,7 +59,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     script = Path(arguments.script)
     if not script.is_file():
-        neighbours = (str(other) for other in script.parent.glob("*.py"))
+        neighbours = (str(other) for other in script.parent.glob("*.*py*"))
         raise FigmakeError(f"There is no script {script}.{did_you_mean(str(script), neighbours)}")
     if arguments.out and arguments.out.is_file():
         raise FigmakeError(f"--out must name a folder, and {arguments.out} is a file.")

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from figmake.cli.build import print_outcome
-from figmake.project.layout import find_root
+from figmake.project.discovery import find_root
 from figmake.review.watch import watch
 from figmake.review.watch.server import DEFAULT_PORT, Site, serving
 
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     root = find_root()
-    site = Site(root / "assets")
+    site = Site()
     with serving(site, arguments.port) as address, suppress(KeyboardInterrupt):
         print(f"Preview at {address} (Ctrl-C stops)", flush=True)
         if arguments.open:  # with some browsers, the call lasts until they close

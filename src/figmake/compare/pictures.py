@@ -23,7 +23,7 @@ def grain_of(path: Path, *, animated: bool) -> pixels.Grain | None:
 def decode(path: Path) -> Iterator[tuple[Pixels, float]]:
     """The frames of any file but an SVG, each with its milliseconds."""
     if path.suffix.lower() == ".pdf":
-        from figmake.compare.pdf import read_pages
+        from figmake.encode.pdf import read_pages
 
         return read_pages(path)
     return read_frames(path)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import zip_longest
 
-from figmake.project.layout import Step
+from figmake.project.config import Step
 from figmake.project.manifest import RESIDUE, ROUNDING, Manifest, Table, Value
 
 

@@ -15,9 +15,27 @@ THEMES = {
 
 
 @dataclass(frozen=True)
+class Variant:
+    """Another version of a scene's pictures, such as for a journal's column or a slide."""
+
+    style: tuple[str, ...] = ()  # files below the root, or names that matplotlib knows
+    width: float | None = None  # inches
+    height: float | None = None
+    dpi: float | None = None
+    formats: tuple[str, ...] = ()
+    retina: bool = False
+    embedded_fonts: bool = False
+    min_font_size: float | None = None
+    min_dpi: float | None = None
+
+
+@dataclass(frozen=True)
 class Settings:
     """One step's entry, with `defaults` applied."""
 
+    command: str | None = None  # for the shell, in place of a script
+    notebook: bool = False  # run the script by its cells, although it has no jupytext header
+    folder: str | None = None  # the working folder, below the root
     needs: tuple[str, ...] = ()
     params: dict[str, Any] = field(default_factory=dict)
     inputs: tuple[str, ...] | None = None  # an empty list declares that there are none
@@ -33,20 +51,34 @@ class Settings:
     priority: int = 0
     resources: dict[str, int | str] = field(default_factory=dict)
 
+    in_place: bool = False
     formats: tuple[str, ...] = ()
     themes: tuple[str, ...] = ()
+    variants: tuple[str, ...] = ()
     retina: bool = False
     poster_frame: int = -1
     max_frames: int | None = None
     max_kb: float | None = None
+    embedded_fonts: bool = False
+    min_font_size: float | None = None  # points
+    min_dpi: float | None = None
     alt: str | dict[str, str] = ""  # a dict gives each of several pictures its own
     caption: str | dict[str, str] = ""
 
-    def alt_of(self, picture: str) -> str:
-        return self.alt if isinstance(self.alt, str) else self.alt.get(picture, "")
 
-    def caption_of(self, picture: str) -> str:
-        return self.caption if isinstance(self.caption, str) else self.caption.get(picture, "")
+@dataclass(frozen=True)
+class Step:
+    name: str
+    script: str  # below the project's root; empty for a command
+    settings: Settings
+    is_scene: bool = True
+    sweep: str | None = None  # the entry whose `foreach` made it
+    labels: tuple[str, ...] = ()  # of its value for each key there
+
+    @property
+    def source(self) -> str:
+        """What messages call its code."""
+        return self.script or f"the command of {self.name}"
 
 
 @dataclass(frozen=True)
@@ -57,12 +89,14 @@ class Article:
 
 @dataclass(frozen=True)
 class Config:
+    file: str = "config.yaml"  # its own name
     seed: int = 0
+    assets: str = "assets"  # below the root
     cache: str | None = None  # a folder that is shared, beside the project's own
     cache_gb: float = 5
     articles: tuple[Article, ...] = ()
     exports: dict[str, str] = field(default_factory=dict)  # path by kind
     themes: dict[str, dict[str, str]] = field(default_factory=lambda: THEMES)
     sequences: tuple[tuple[str, ...], ...] = ()
-    steps: dict[str, Settings] = field(default_factory=dict)
+    variants: dict[str, Variant] = field(default_factory=dict)
     states: dict[str, dict[str, Any]] = field(default_factory=dict)  # saved generator states

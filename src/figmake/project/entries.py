@@ -1,5 +1,7 @@
 """A value in `config.yaml` with its place, which can check its own type."""
 
+import posixpath
+import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
@@ -7,11 +9,15 @@ from typing import Any, NamedTuple
 from figmake.errors import FigmakeError, did_you_mean
 from figmake.project.yaml_file import Scalar, Section
 
+# TeX's points, in which it reports a column's width.
+_UNITS_AN_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72.27, "bp": 72, "pc": 6.0225}
+
 
 class Entry(NamedTuple):
     raw: Any
     key: str = ""  # dotted, from the top of the file
     line: int = 1
+    file: str = "config.yaml"
 
     @property
     def value(self) -> Any:
@@ -19,7 +25,7 @@ class Entry(NamedTuple):
 
     def error(self, problem: str) -> FigmakeError:
         place = f"{self.key}: " if self.key else ""
-        return FigmakeError(f"config.yaml:{self.line}: {place}{problem}")
+        return FigmakeError(f"{self.file}:{self.line}: {place}{problem}")
 
     def expected(self, kind: str) -> FigmakeError:
         found = "nothing" if self.value is None else f"{self.value!r:.60}"
@@ -36,8 +42,8 @@ class Entry(NamedTuple):
             name = unicodedata.normalize("NFC", self.value.spellings.get(key, str(key)))
             line = self.value.lines[key]
             if known is not None:
-                Entry(name, self.key, line).one_of(known, noun)
-            yield name, Entry(value, f"{self.key}.{name}".lstrip("."), line)
+                Entry(name, self.key, line, self.file).one_of(known, noun)
+            yield name, Entry(value, f"{self.key}.{name}".lstrip("."), line, self.file)
 
     def items(self) -> list["Entry"]:
         """The members of a list. A single value stands for a list of one."""
@@ -75,6 +81,20 @@ class Entry(NamedTuple):
         if type(self.value) not in (int, float) or not self.value > 0:
             raise self.expected("a number above 0")
         return float(self.value)
+
+    def inches(self) -> float:
+        found = re.fullmatch(rf"(\d+\.?\d*|\.\d+) *({'|'.join(_UNITS_AN_INCH)})", self.text())
+        inches = float(found[1]) / _UNITS_AN_INCH[found[2]] if found else 0
+        if not 0.1 <= inches <= 100:
+            raise self.expected("a length with its unit, such as 3.4in, 86mm or 246pt")
+        return inches
+
+    def folder(self) -> str:
+        """One in the project, as a path from its root."""
+        path = posixpath.normpath(self.text().replace("\\", "/"))
+        if path.partition("/")[0] in ("", "..", "~") or ":" in path:
+            raise self.expected("a folder inside the project")
+        return path
 
     def plain(self) -> Any:
         """The value as ordinary dicts and lists."""

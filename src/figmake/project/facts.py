@@ -144,9 +144,14 @@ def _svg(file: BinaryIO) -> FileFacts:
 
 def _pdf(file: BinaryIO) -> FileFacts:
     """The size of the first page."""
-    box = re.findall(rb"/MediaBox\s*\[([^]]*)]", file.read())[0]
-    left, bottom, right, top = (float(edge) * _CSS_PIXELS["pt"] for edge in box.split())
-    return FileFacts(round(right - left), round(top - bottom))
+    import pypdfium2
+
+    try:
+        with pypdfium2.PdfDocument(file.read()) as document:
+            width, height = document.get_page_size(0)
+    except pypdfium2.PdfiumError as error:
+        raise ValueError from error
+    return FileFacts(round(width * _CSS_PIXELS["pt"]), round(height * _CSS_PIXELS["pt"]))
 
 
 _READERS: dict[str, Callable[[BinaryIO], FileFacts]] = {

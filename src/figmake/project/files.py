@@ -33,6 +33,11 @@ def is_lfs_pointer(path: str | Path) -> bool:
     return Path(path).read_bytes().startswith(_LFS_POINTER)
 
 
+def stays_below(path: str) -> bool:
+    is_rooted = path.startswith(("/", "\\")) or os.path.splitdrive(path)[0]
+    return not is_rooted and ".." not in path.replace("\\", "/").split("/")
+
+
 def is_log_name(path: str) -> bool:
     return bool(re.search(r"(?i)(^|/)logs?/|\.log(\.\d+)?$|(^|[/_.-])log\.(txt|out)$", path))
 

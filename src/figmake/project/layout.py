@@ -1,36 +1,22 @@
 """A project: its steps, and where everything lives."""
 
 import os
-import unicodedata
+import posixpath
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from figmake.errors import FigmakeError
-from figmake.project.config import Config, Settings
-from figmake.project.files import move_atomically
+from figmake.project.config import Config, Step
+from figmake.project.discovery import find_root
+from figmake.project.files import move_atomically, stays_below
 from figmake.project.streams import STREAMS_FILE, read_states
 
-SCENES = "scenes"
-EXPERIMENTS = "scripts/experiments"
 # In a scratch copy, the file that names the project which it stands for.
 ORIGINAL = ".figmake/original"
 # Marks the links that a scratch copy has in place of files, as the start of their targets.
 LINK_MARK = "/./"
-MAX_STEPS = 20_000
-
-
-@dataclass(frozen=True)
-class Step:
-    name: str
-    script: str  # below the project's root
-    settings: Settings
-
-    @property
-    def is_scene(self) -> bool:
-        return self.script.startswith(SCENES)
 
 
 @dataclass(frozen=True)
@@ -46,17 +32,9 @@ class Project:
         from figmake.project.validation import read_config
 
         root = root.resolve()
-        scenes, experiments = _scripts(root, SCENES), _scripts(root, EXPERIMENTS)
-        if shared := sorted(scenes.keys() & experiments.keys()):
-            both = f"{scenes[shared[0]]} and {experiments[shared[0]]}"
-            raise FigmakeError(f"{both} have the same name. Rename one of them.")
-        scripts = scenes | experiments
-        if len(scripts) > MAX_STEPS:
-            raise FigmakeError(f"{len(scripts):,} steps is more than the limit of {MAX_STEPS:,}.")
-        config = read_config(root / "config.yaml", scenes, experiments)
+        config, steps = read_config(root)
         config = replace(config, states=read_states(root / STREAMS_FILE, config))
-        steps = {name: Step(name, scripts[name], entry) for name, entry in config.steps.items()}
-        return cls(root, config, steps, root / "assets")
+        return cls(root, config, steps, root / config.assets)
 
     @classmethod
     def find(cls) -> Self:
@@ -68,9 +46,40 @@ class Project:
         """Whether this is a scratch copy of a project."""
         return original_root(self.root) != self.root
 
-    @property
-    def import_path(self) -> list[Path]:
-        return [self.root / "scripts"]
+    def members(self, name: str) -> list[str]:
+        """The steps that a name stands for: itself, or all of its sweep."""
+        return (
+            [name]
+            if name in self.steps
+            else [s.name for s in self.steps.values() if s.sweep == name]
+        )
+
+    def asset_path(self, name: str) -> Path:
+        return asset_path(self.assets, name)
+
+    def output_name(self, asset: str) -> str:
+        """An asset's path from the root."""
+        path = f"{self.config.assets}/{asset}"
+        return posixpath.normpath(path) if is_in_place(asset) else path
+
+    def may_have_asset(self, name: str) -> bool:
+        """A record or manifest that names anything else must not get it shown or removed."""
+        path = self.output_name(name)
+        return (
+            stays_below(path)
+            and not name.startswith("/")
+            and not (is_in_place(name) and "/." in f"/{path}")
+        )
+
+    def shown_asset(self, name: str) -> Path | None:
+        """The file, if a page may hold it: no link may lead a page out of the project."""
+        inside = (self.root if is_in_place(name) else self.assets).resolve()
+        path = self.asset_path(name).resolve() if self.may_have_asset(name) else None
+        return path if path and path.is_file() and path.is_relative_to(inside) else None
+
+    def asset_name(self, path: str) -> str:
+        """The reverse."""
+        return posixpath.relpath(f"/{path}", f"/{self.config.assets}")
 
     @property
     def manifest_path(self) -> Path:
@@ -102,15 +111,14 @@ def cache_folder(root: Path, name: str) -> Path:
     return folder
 
 
-def find_root() -> Path:
-    start = Path.cwd()
-    for folder in (start, *start.parents):
-        if any((folder / part).is_dir() for part in (SCENES, EXPERIMENTS, "assets/.records")):
-            return folder
-    raise FigmakeError(
-        f"there is no {SCENES}/ folder in {start} or above it. "
-        "`figmake init` starts a project, and `figmake render SCRIPT` needs none."
-    )
+def is_in_place(asset: str) -> bool:
+    """Whether this names a picture that stays where it was saved, as ../figures/a.png does."""
+    return asset.startswith("../")
+
+
+def asset_path(assets: Path, name: str) -> Path:
+    """Without asking the disk, where the folder may be missing or a link."""
+    return Path(os.path.normpath(assets / name)) if is_in_place(name) else assets / name
 
 
 def original_root(root: Path) -> Path:
@@ -146,25 +154,3 @@ def displace(root: Path, path: Path, move: Callable[[Path, Path], None] = move_a
 def is_scratch_link(path: str) -> bool:
     """Whether this is a scratch copy's link to a file or folder of the original."""
     return os.path.islink(path) and os.readlink(path).startswith(LINK_MARK)
-
-
-def root_of_step(script: Path) -> Path | None:
-    """The root of the project in which this script is a step, if it lies where steps do."""
-    for folder in map(Path, (SCENES, EXPERIMENTS)):
-        if script.parent.parts[-len(folder.parts) :] == folder.parts:
-            return script.parents[len(folder.parts)]
-    return None
-
-
-def step_name(file_name: str) -> str:
-    # macOS may store an accent apart from its letter.
-    return unicodedata.normalize("NFC", file_name.rpartition(".")[0])
-
-
-def _scripts(root: Path, folder: str) -> dict[str, str]:
-    files = sorted(os.listdir(root / folder)) if (root / folder).is_dir() else []
-    return {
-        step_name(file): f"{folder}/{file}"
-        for file in files
-        if file.endswith(".py") and not file.startswith(("_", "."))
-    }

@@ -10,7 +10,9 @@ from figmake.errors import FigmakeError
 
 FORMAT = 1
 KB = 1024
-NO_GLYPH = "its font has no glyph for"  # the start of one of an asset's problems
+# How some of an asset's problems start.
+NO_GLYPH = "its font has no glyph for"
+SMALL_TEXT = "it has text under its min_font_size of"
 ROUNDING = 1e-9  # relative
 RESIDUE = 1e-11  # absolute, for what is left when nearly equal numbers are subtracted
 
@@ -47,7 +49,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Manifest:
-    assets: dict[str, Asset] = field(default_factory=dict)  # by path below `assets/`
+    assets: dict[str, Asset] = field(default_factory=dict)  # by path from `assets/`
     values: dict[str, Value] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from figmake.errors import FigmakeError
-from figmake.project.files import digest_of
-from figmake.project.layout import Project, step_name
+from figmake.project.discovery import step_name
+from figmake.project.files import digest_of, stays_below
+from figmake.project.layout import Project
 from figmake.project.manifest import Asset, Manifest, Table, Value, parse_stored, serialise
 from figmake.project.migration import migrated
 
 FORMAT = 2
 PRIVATE = "private"  # in place of a fingerprint: it is part of the step's `private:` input
 UNCOMMITTED = "uncommitted"  # in place of a file's hash: it is part of the record's `uncommitted`
-LIBRARY_KINDS = ("library:", "dependency:", "package:")
+LIBRARY_KINDS = ("library:", "dependency:", "package:", "program:")
 _MACHINE_KINDS = (*LIBRARY_KINDS, "env:", "variables:", "pythonpath:", "font:", "private:")
 
 Inputs = dict[str, str]  # a fingerprint by "kind:subject"
@@ -32,6 +33,7 @@ class Record:
     rounded_arrays: str | None = None  # a digest of them that rounding does not change
     written: dict[str, str] = field(default_factory=dict)  # the SHA-256 of its other outputs
     uncommitted: str | None = None  # one slow digest of those that git ignores
+    anchors: dict[str, str] = field(default_factory=dict)  # the cell of each unlabelled picture
     assets: dict[str, Asset] = field(default_factory=dict)
     values: dict[str, Value] = field(default_factory=dict)  # named without the step
     tables: dict[str, Table] = field(default_factory=dict)
@@ -66,12 +68,15 @@ def _is_of_machine(key: str, mark: str) -> bool:
     return mark == PRIVATE or key.startswith(_MACHINE_KINDS) or ":.../" in key
 
 
-def parse_record(content: bytes, name: str) -> Record | None:
+def parse_record(project: Project, content: bytes, name: str) -> Record | None:
     """None if it is damaged, as a merge conflict leaves it."""
     try:
         data: dict[str, Any] = migrated(parse_stored(content, f"The record of {name}", FORMAT))
         record = Record(**(data | vars(Manifest.from_data(data))))
-        return record if all(map(stays_below, [*record.assets, *record.written])) else None
+        is_sound = all(map(stays_below, record.written)) and all(
+            map(project.may_have_asset, record.assets)
+        )
+        return record if is_sound else None
     except (ValueError, KeyError, TypeError, AttributeError):
         return None
 
@@ -79,14 +84,9 @@ def parse_record(content: bytes, name: str) -> Record | None:
 def read_record(project: Project, name: str) -> Record | None:
     try:
         with open(f"{project.records}/{name}.json", "rb") as file:
-            return parse_record(file.read(), name)
+            return parse_record(project, file.read(), name)
     except FileNotFoundError:
         return None
-
-
-def stays_below(path: str) -> bool:
-    is_rooted = path.startswith(("/", "\\")) or os.path.splitdrive(path)[0]
-    return not is_rooted and ".." not in path.replace("\\", "/").split("/")
 
 
 def recorded_names(project: Project) -> list[str]:
@@ -104,15 +104,15 @@ def manifest_of(records: Mapping[str, Record]) -> Manifest:
     for name, record in sorted(records.items()):
         for file, asset in record.assets.items():
             if file in manifest.assets:
-                raise name_clash(file, manifest.assets[file].scene, name)
+                raise name_clash(file.lstrip("./"), manifest.assets[file].scene, name)
             manifest.assets[file] = asset
         manifest.values.update({f"{name}.{key}": value for key, value in record.values.items()})
         manifest.tables.update({f"{name}.{key}": table for key, table in record.tables.items()})
     return manifest
 
 
-def name_clash(file: str, first: str, second: str) -> FigmakeError:
+def name_clash(path: str, first: str, second: str) -> FigmakeError:
     return FigmakeError(
-        f"the scenes '{first}' and '{second}' both write assets/{file}. "
+        f"the scenes '{first}' and '{second}' both write {path}. "
         "Give one of the two files another name."
     )

@@ -6,9 +6,9 @@ from figmake.project.layout import Project
 from figmake.project.records import Record
 
 
-def committed_arrays(name: str) -> str:
+def committed_arrays(project: Project, name: str) -> str:
     """The path below the root."""
-    return f"assets/.arrays/{name}.npz"
+    return project.output_name(f".arrays/{name}.npz")
 
 
 def arrays_path(project: Project, recorded: str, actual: str) -> Path:
@@ -22,8 +22,8 @@ def array_files(project: Project, name: str, record: Record) -> dict[Path, str]:
     if not record.arrays:
         return {}
     files = {arrays_path(project, record.arrays, record.arrays): record.arrays}
-    if digest := record.written.get(committed_arrays(name)):
-        files = {project.root / committed_arrays(name): digest} | files
+    if digest := record.written.get(committed_arrays(project, name)):
+        files = {project.root / committed_arrays(project, name): digest} | files
     stand_ins = sorted((project.cache / "arrays").glob(f"{record.arrays}.*.npz"))
     files |= {path: path.stem.partition(".")[2] for path in stand_ins}
     return {path: digest for path, digest in files.items() if path.is_file()}

@@ -1,11 +1,10 @@
 """Turn `config.yaml` into a `Config`, or say which line is wrong."""
 
+import re
 from collections.abc import Callable, Collection
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from figmake.errors import FigmakeError
 from figmake.project.config import (
     ARTICLE_TARGETS,
     EXPORTS,
@@ -13,9 +12,13 @@ from figmake.project.config import (
     THEMES,
     Article,
     Config,
-    Settings,
+    Step,
+    Variant,
 )
+from figmake.project.discovery import EXPERIMENTS, SCENES, config_file, same_name, scripts_in
 from figmake.project.entries import Entry
+from figmake.project.steps import StepTable
+from figmake.project.sweeps import read_members
 from figmake.project.yaml_file import read_yaml
 
 Readers = dict[str, Callable[[Entry], Any]]
@@ -51,6 +54,7 @@ _JOB_KEYS: Readers = {
 }
 _SCRIPT_KEYS: Readers = {
     "params": lambda entry: {name: value.plain() for name, value in entry.fields()},
+    "folder": Entry.folder,
     "inputs": _texts,
     "outputs": _texts,
     "args": _texts,
@@ -58,10 +62,25 @@ _SCRIPT_KEYS: Readers = {
     "tolerance": lambda entry: {name: value.positive() for name, value in entry.fields()},
 }
 _EXPERIMENT_KEYS: Readers = {"frozen": Entry.flag, "commit_arrays": Entry.flag}
-_PICTURE_KEYS: Readers = {
+# For scenes and variants alike.
+_FILE_KEYS: Readers = {
     "formats": _choices(FORMATS, "format"),
-    "themes": _choices(THEMES, "theme"),
     "retina": Entry.flag,
+    "embedded_fonts": Entry.flag,
+    "min_font_size": Entry.positive,
+    "min_dpi": Entry.positive,
+}
+_VARIANT_KEYS: Readers = {
+    "style": _texts,
+    "width": Entry.inches,
+    "height": Entry.inches,
+    "dpi": Entry.positive,
+    **_FILE_KEYS,
+}
+_PICTURE_KEYS: Readers = {
+    **_FILE_KEYS,
+    "in_place": Entry.flag,
+    "themes": _choices(THEMES, "theme"),
     "poster_frame": Entry.integer,
     "max_frames": lambda entry: entry.integer(1),
     "max_kb": Entry.positive,
@@ -103,49 +122,61 @@ def _sequences(entry: Entry, names: Collection[str]) -> tuple[tuple[str, ...], .
     return tuple(map(_choices(names, "step"), sequences))
 
 
-def read_config(path: Path, scenes: Collection[str], experiments: Collection[str]) -> Config:
-    """The configuration of a project with these steps. The file need not exist."""
-    names = dict.fromkeys([*scenes, *experiments])
-    step_keys = {"needs": _choices(names, "step"), **_SCRIPT_KEYS, **_JOB_KEYS}
-    scene_keys, experiment_keys = step_keys | _PICTURE_KEYS, step_keys | _EXPERIMENT_KEYS
+def _variants(entry: Entry) -> dict[str, Variant]:
+    for name, variant in entry.fields():
+        if name in (*THEMES, "poster") or not re.fullmatch(r"[\w-]+", name):
+            raise variant.error("its name must be one word, other than light, dark and poster.")
+    return {name: Variant(**_read(one, _VARIANT_KEYS)) for name, one in entry.fields()}
 
-    def steps(known: Collection[str], noun: str, keys: Readers) -> Callable[[Entry], Any]:
-        return lambda entry: {name: _read(step, keys) for name, step in entry.fields(known, noun)}
 
+def _assets(entry: Entry) -> str:
+    if (folder := entry.folder()).partition("/")[0] in (".", ".git", ".figmake", SCENES):
+        raise entry.expected("a folder of its own, below the project's root")
+    return folder
+
+
+def read_config(root: Path) -> tuple[Config, dict[str, Step]]:
+    """The file need not exist. Each step comes after those that it needs."""
+    path = config_file(root)
+    scenes, experiments = scripts_in(root, SCENES), scripts_in(root, EXPERIMENTS)
+    if shared := sorted(scenes.keys() & experiments.keys()):
+        raise same_name(scenes[shared[0]], experiments[shared[0]])
     top = _read(
-        Entry(read_yaml(path) if path.exists() else None),
+        Entry(read_yaml(path) if path.exists() else None, file=path.name),
         {
             "seed": lambda entry: entry.integer(0),
+            "assets": _assets,
             "cache": Entry.text,
             "cache_gb": Entry.positive,
             "articles": lambda entry: tuple(map(_article, entry.items())),
             "exports": lambda entry: _read(entry, dict.fromkeys(EXPORTS, Entry.text)),
             "themes": _themes,
-            "sequences": lambda entry: _sequences(entry, names),
-            "defaults": lambda entry: _read(entry, _SCRIPT_KEYS | _JOB_KEYS | _PICTURE_KEYS),
-            "scenes": steps(scenes, "scene", scene_keys),
-            "experiments": steps(experiments, "experiment", experiment_keys),
+            "variants": _variants,
+            **dict.fromkeys(
+                ("sequences", "defaults", "scenes", "experiments"), lambda entry: entry
+            ),
         },
     )
-    scene_defaults = top.pop("defaults", {})
-    job_defaults = {key: value for key, value in scene_defaults.items() if key in _JOB_KEYS}
-    entries = top.pop("scenes", {}) | top.pop("experiments", {})
-    settings = {
-        name: _settings(scene_defaults if name in scenes else job_defaults, entries.get(name, {}))
-        for name in names
+    picture_keys = _PICTURE_KEYS | {"variants": _choices(top.get("variants", ()), "variant")}
+    defaults = _read(top.pop("defaults", Entry(None)), _SCRIPT_KEYS | _JOB_KEYS | picture_keys)
+    step_keys: Readers = {
+        "script": lambda entry: entry.text().replace("\\", "/"),
+        "command": Entry.text,
+        "notebook": Entry.flag,
+        "skip": Entry.flag,
+        "foreach": lambda entry: read_members(entry, root),
+        "needs": lambda entry: entry,
+        **_SCRIPT_KEYS,
+        **_JOB_KEYS,
     }
-    return Config(**top, steps={name: settings[name] for name in _needs_first(settings)})
 
+    def entries(kind: str, keys: Readers) -> dict[str, tuple[Entry, dict[str, Any]]]:
+        listed = top.pop(kind, Entry(None)).fields()
+        return {name: (entry, _read(entry, step_keys | keys)) for name, entry in listed}
 
-def _settings(defaults: dict[str, Any], own: dict[str, Any]) -> Settings:
-    params = defaults.get("params", {}) | own.get("params", {})
-    return Settings(**(defaults | own | {"params": params}))
-
-
-def _needs_first(settings: dict[str, Settings]) -> list[str]:
-    try:
-        graph = {name: entry.needs for name, entry in settings.items()}
-        return list(TopologicalSorter(graph).static_order())
-    except CycleError as error:
-        cycle = " needs ".join(reversed(error.args[1]))
-        raise FigmakeError(f"config.yaml: the steps form a cycle: {cycle}.") from error
+    table, job_defaults = StepTable(root), {k: v for k, v in defaults.items() if k in _JOB_KEYS}
+    table.add(scenes, entries("scenes", picture_keys), defaults, are_scenes=True)
+    table.add(experiments, entries("experiments", _EXPERIMENT_KEYS), job_defaults, are_scenes=False)
+    steps = table.steps(path.name)
+    sequences = _sequences(top.pop("sequences", Entry(None)), steps)
+    return Config(path.name, **top, sequences=sequences), steps

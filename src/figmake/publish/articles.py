@@ -33,7 +33,8 @@ def find_pages(project: Project, faults: list[str]) -> list[Page]:
             if export := _EXPORT_BY_SUFFIX.get(path.suffix):
                 raise FigmakeError(
                     f"markers are for Markdown and HTML. Take it out of 'articles', and add "
-                    f"'exports: {{{export}: assets/figures{path.suffix}}}' to config.yaml."
+                    f"'exports: {{{export}: assets/figures{path.suffix}}}' "
+                    f"to {project.config.file}."
                 )
             target = stated or _TARGET_BY_SUFFIX.get(path.suffix.lower())
             target = target or ("mkdocs" if sites.mkdocs_of(path) else "github")
@@ -66,4 +67,4 @@ def _missing(project: Project, name: str) -> str:
     else:
         beside = glob.glob(os.path.join(os.path.dirname(name), "*"), root_dir=project.root)
         hint = did_you_mean(name, beside) or " Create it, or take it off the list."
-    return f"config.yaml: articles: there is no file '{name}'.{hint}"
+    return f"{project.config.file}: articles: there is no file '{name}'.{hint}"

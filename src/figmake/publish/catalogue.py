@@ -31,7 +31,12 @@ class Catalogue:
         self.tables = {_composed(name): table for name, table in manifest.tables.items()}
         self.pictures: dict[str, Picture] = {}
         self._by_scene: dict[str, dict[str, None]] = defaultdict(dict)
-        self._by_file = {_composed(file): file for file in manifest.assets}
+        self._by_file = {
+            _composed(name): file
+            for file in manifest.assets
+            for name in (project.output_name(file), file)
+        }
+        self._by_last_part: dict[str, list[str]] = defaultdict(list)  # of the pictures in place
 
         files: dict[str, dict[str, Asset]] = defaultdict(dict)
         for file, asset in manifest.assets.items():
@@ -40,11 +45,18 @@ class Catalogue:
             scene = next(iter(assets.values())).scene
             self.pictures[name] = Picture(name, scene, assets)
             self._by_scene[scene][name] = None
+            if "/" in name:
+                self._by_last_part[name.rpartition("/")[2]].append(name)
 
     def knows(self, argument: str) -> bool:
         """Whether a marker's argument names anything at all, or starts with a step's name."""
         name, steps = _composed(argument), self._project.steps
-        return bool(name in steps or name in self.pictures or step_of(name, steps))
+        return bool(
+            name in steps
+            or name in self.pictures
+            or name in self._by_last_part
+            or step_of(name, steps)
+        )
 
     def value(self, argument: str) -> str:
         """The text for `NAME` or `NAME FORMAT`, where the name may hold spaces."""
@@ -64,14 +76,15 @@ class Catalogue:
         name = _composed(name)
         if name in self.pictures:
             return self._described(self.pictures[name])
-        if file := self._by_file.get(name.removeprefix("assets/")):
+        if file := self._by_file.get(name):
             return self.picture(self._assets[file].picture).narrowed_to(file)
-        choices = list(self._by_scene.get(name, ()))
+        choices = self._choices(name)
         if len(choices) == 1:
             return self.picture(choices[0])
         if choices:
             listing = ", ".join(choices[:10]) + (", ..." if len(choices) > 10 else "")
-            raise FigmakeError(f"the scene '{name}' has several pictures. Name one: {listing}.")
+            subject = f"the scene '{name}' has" if name in self._by_scene else f"'{name}' may be"
+            raise FigmakeError(f"{subject} several pictures. Name one: {listing}.")
         if name in self._unbuilt:
             raise NotBuiltError(f"'{name}' has not been built.")
         hint = did_you_mean(name, [*self.pictures, *self._by_scene, *self._unbuilt_scenes])
@@ -80,28 +93,46 @@ class Catalogue:
         raise FigmakeError(f"unknown figure '{name}'.{hint or _listing('figure', self.pictures)}")
 
     def pictures_by_every_name(self) -> dict[str, Picture]:
-        scenes = [scene for scene, names in self._by_scene.items() if len(names) == 1]
-        return {name: self.picture(name) for name in dict.fromkeys([*self.pictures, *scenes])}
+        others = [
+            name for name in [*self._by_last_part, *self._by_scene] if len(self._choices(name)) == 1
+        ]
+        return {name: self.picture(name) for name in dict.fromkeys([*self.pictures, *others])}
+
+    def _choices(self, name: str) -> list[str]:
+        """The pictures in place that end in this name, or those of this scene, variants aside."""
+        drawn = self._by_scene.get(name, ())
+        return self._by_last_part.get(name) or list(
+            dict.fromkeys(map(self._without_variant, drawn))
+        )
+
+    def _without_variant(self, name: str) -> str:
+        step = self._project.steps.get(self.pictures[name].scene)
+        start, _, end = name.rpartition(".")
+        return start if step and end in step.settings.variants and start in self.pictures else name
 
     def _described(self, picture: Picture) -> Picture:
-        if picture.scene not in self._project.steps:
+        if not (step := self._project.steps.get(picture.scene)):
             return picture
-        settings = self._project.steps[picture.scene].settings
-        texts = {"alt": settings.alt_of(picture.name), "caption": settings.caption_of(picture.name)}
-        for key, text in texts.items():
+        texts = {}
+        for key, given in {"alt": step.settings.alt, "caption": step.settings.caption}.items():
             try:
-                self._check_picture_names(picture.scene, getattr(settings, key))
+                text = given if isinstance(given, str) else self._text_for(picture, given)
                 texts[key] = quote_values(_composed(text), self._project.steps, self._quote)
             except FigmakeError as error:
-                raise FigmakeError(f"config.yaml: scenes.{picture.scene}.{key}: {error}") from error
+                place = f"{self._project.config.file}: scenes.{step.sweep or step.name}.{key}"
+                raise FigmakeError(f"{place}: {error}") from error
         return replace(picture, alt=texts["alt"], caption=texts["caption"])
 
-    def _check_picture_names(self, scene: str, texts: str | dict[str, str]) -> None:
-        drawn = self._by_scene[scene]
-        for name in () if isinstance(texts, str) else texts:
-            if name not in drawn:
-                hint = did_you_mean(name, drawn) or _listing("picture", drawn)
-                raise FigmakeError(f"the scene draws no picture '{name}'.{hint}")
+    def _text_for(self, picture: Picture, texts: dict[str, str]) -> str:
+        def spellings(name: str) -> list[str]:
+            full = [name, self._without_variant(name)]
+            return [*full, *(one.rpartition("/")[2] for one in full)]
+
+        drawn = self._by_scene[picture.scene]
+        for name in texts.keys() - {one for full in drawn for one in spellings(full)}:
+            hint = did_you_mean(name, drawn) or _listing("picture", drawn)
+            raise FigmakeError(f"the scene draws no picture '{name}'.{hint}")
+        return next((texts[name] for name in spellings(picture.name) if name in texts), "")
 
     def _quote(self, name: str, spec: str) -> str:
         try:
@@ -168,5 +199,5 @@ def _listing(noun: str, names: Collection[str]) -> str:
     if not names:
         return f" No step makes a {noun}."
     if len(names) > 10:
-        return " assets/manifest.json lists them all."
+        return " manifest.json lists them all."
     return f" Choose from: {', '.join(names)}."

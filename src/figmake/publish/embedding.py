@@ -134,11 +134,11 @@ class _Plan:
         present = path.read_bytes() if path.exists() else b""
         if present.strip() and SIGNATURE.encode() not in present.partition(b"\n")[0]:
             raise FigmakeError(
-                f"config.yaml: exports.{kind}: {name} was not written by figmake, so it was left "
-                "alone. Export to another file, or move this one away."
+                f"{self._project.config.file}: exports.{kind}: {name} was not written by figmake, "
+                "so it was left alone. Export to another file, or move this one away."
             )
         export = exporter(kind)(
-            self._catalogue, relative(self._project.root / "assets", path.parent)
+            self._catalogue, relative(self._project.root / self._project.config.assets, path.parent)
         )
         self.embedded |= {picture.name: picture for picture in export.pictures}
         # Git may check the file out with CRLF.

@@ -15,14 +15,16 @@ from figmake.project.layout import Project, repository_of
 from figmake.project.records import UNCOMMITTED, read_records
 from figmake.publish.articles import find_pages
 
-# Where a project says that it wants this. `figmake init` writes one of them.
-ATTRIBUTE_FILES = (".gitattributes", "assets/.gitattributes")
+# With this in its .gitattributes, or in that of `assets/`, a project says that it wants them.
 OPT_IN = b"merge=figmake"
 
 
 def set_up_merging(project: Project) -> bool:
     """True if the drivers were new to this clone."""
-    top, files = repository_of(project.root), [project.root / name for name in ATTRIBUTE_FILES]
+    top, files = (
+        repository_of(project.root),
+        [folder / ".gitattributes" for folder in (project.root, project.assets)],
+    )
     if not (top / ".git").exists() or not any(
         f.is_file() and OPT_IN in f.read_bytes() for f in files
     ):
@@ -55,9 +57,9 @@ def _drivers() -> dict[str, str]:
 
 
 def _attributes(project: Project, top: Path) -> list[str]:
-    generated = ["assets/manifest.json", *project.config.exports.values()]
+    generated = [project.output_name("manifest.json"), *project.config.exports.values()]
     for record in read_records(project).values():
-        generated += (f"assets/{file}" for file in record.assets)
+        generated += map(project.output_name, record.assets)
         generated += (
             path
             for path, mark in record.written.items()

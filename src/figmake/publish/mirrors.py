@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from figmake.errors import FigmakeError
+from figmake.project.layout import asset_path
 
 _INDEX = ".figmake.json"
 
@@ -20,7 +21,7 @@ def mirror_changes(
     if kept != ours:
         writes[index] = (json.dumps(sorted(kept), indent=1) + "\n").encode()
     for file, original in sorted(files.items()):
-        copy, content = mirror / file, (assets / original).read_bytes()
+        copy, content = mirror / file, asset_path(assets, original).read_bytes()
         if copy.exists() and copy.read_bytes() == content:
             continue
         if copy.exists() and file not in ours:

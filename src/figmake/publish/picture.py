@@ -9,7 +9,7 @@ from figmake.errors import FigmakeError
 from figmake.project.manifest import Asset
 
 
-class Variant(NamedTuple):
+class Rendition(NamedTuple):
     file: str
     asset: Asset
 
@@ -31,7 +31,7 @@ class Variant(NamedTuple):
 class Picture:
     name: str
     scene: str
-    files: dict[str, Asset]  # by path below `assets/`
+    files: dict[str, Asset]  # by path from `assets/`
     alt: str = ""
     caption: str = ""
 
@@ -39,19 +39,19 @@ class Picture:
     def is_animated(self) -> bool:
         return any(asset.role in ("animation", "frame") for asset in self.files.values())
 
-    def animations(self, formats: Sequence[str]) -> list[Variant]:
-        return self._variants("animation", formats)
+    def animations(self, formats: Sequence[str]) -> list[Rendition]:
+        return self._renditions("animation", formats)
 
-    def stills(self, formats: Sequence[str]) -> list[Variant]:
-        return self._variants("poster", formats) or self._variants("still", formats)
+    def stills(self, formats: Sequence[str]) -> list[Rendition]:
+        return self._renditions("poster", formats) or self._renditions("still", formats)
 
-    def for_print(self, formats: Sequence[str]) -> Variant | None:
+    def for_print(self, formats: Sequence[str]) -> Rendition | None:
         """The sharpest still for white paper."""
         stills = self.stills(formats)
         return min(stills, key=lambda still: (still.dark, -still.asset.scale), default=None)
 
     def narrowed_to(self, file: str) -> "Picture":
-        """Only that file, the variants that can stand in for it, and an animation's posters."""
+        """Only that file, the renditions that can stand in for it, and an animation's posters."""
         chosen = self.files[file]
 
         def stands_in(name: str, asset: Asset) -> bool:
@@ -68,20 +68,20 @@ class Picture:
     def lacks(self, medium: str, *formats: str) -> FigmakeError:
         return FigmakeError(
             f"'{self.name}' has no file that {medium} can show. "
-            f"In config.yaml, add {' and '.join(formats)} to the formats of '{self.scene}'."
+            f"In the config, add {' and '.join(formats)} to the formats of '{self.scene}'."
         )
 
     def lacks_for_print(self, medium: str, vector: str) -> FigmakeError:
         return self.lacks(medium, *(["poster"] if self.is_animated else []), vector)
 
-    def _variants(self, role: str, formats: Sequence[str]) -> list[Variant]:
+    def _renditions(self, role: str, formats: Sequence[str]) -> list[Rendition]:
         """All themes and scales in the first of the formats that exists, the plainest first."""
         for suffix in formats:
             found = [
-                Variant(name, asset)
+                Rendition(name, asset)
                 for name, asset in self.files.items()
                 if asset.role == role and name.lower().endswith(f".{suffix}")
             ]
             if found:
-                return sorted(found, key=lambda variant: (variant.dark, variant.asset.scale))
+                return sorted(found, key=lambda rendition: (rendition.dark, rendition.asset.scale))
         return []

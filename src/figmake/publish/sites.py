@@ -10,7 +10,7 @@ from urllib.parse import quote
 import yaml
 
 from figmake.errors import FigmakeError
-from figmake.project.layout import Project
+from figmake.project.layout import Project, asset_path, is_in_place
 
 MIRROR = "figmake-assets"
 
@@ -24,16 +24,17 @@ class Links:
         """The page is served from `folder`, and reaches only what lies below `site`."""
         self.mirror = site / MIRROR if site else None
         self.copies: dict[str, str] = {}  # by name in the mirror, the file in `assets/`
-        self._direct = relative(assets, folder) if assets.is_relative_to(site or assets) else None
-        self._mirrored = relative(self.mirror or assets, folder)
+        self._assets, self._folder, self._site = assets, folder, site
         self._plain_names = plain_names
 
     def to(self, file: str) -> str:
-        name = _plain(file) if self._plain_names else file
-        base = self._direct
-        if base is None or name != file:
-            base, self.copies[name] = self._mirrored, file
-        return quote(f"{base}/{name}".removeprefix("./"), safe="/@")
+        path = asset_path(self._assets, file)
+        needs_other_name = self._plain_names and _plain(file) != file
+        if self.mirror and self._site and (needs_other_name or not path.is_relative_to(self._site)):
+            name = f"in-place/{file.lstrip('./')}" if is_in_place(file) else file
+            name = _plain(name) if self._plain_names else name
+            path, self.copies[name] = self.mirror / name, file
+        return quote(relative(path, self._folder), safe="/@")
 
 
 def _plain(file: str) -> str:
@@ -48,11 +49,11 @@ class MkDocs(NamedTuple):
 
 class Sites:
     def __init__(self, project: Project) -> None:
-        self._root = project.root
+        self._root, self._assets = project.root, project.root / project.config.assets
         self._mkdocs: dict[Path, MkDocs | None] = {}
 
     def links(self, page: Path, target: str) -> Links:
-        assets = self._root / "assets"
+        assets = self._assets
         if target == "mkdocs":
             site = self.mkdocs_of(page) or MkDocs(self._root / "docs")
             if not page.is_relative_to(site.docs):

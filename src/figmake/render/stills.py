@@ -19,6 +19,7 @@ from figmake.render.display_list.recorder import Recorder
 from figmake.render.drawing import Drawing, has_layout_engine, layout_held, savefig
 from figmake.render.redrawing import shared_cache
 from figmake.render.svg import with_own_ids
+from figmake.render.swapping import swapped
 
 _RASTER = {"png", "webp", "jpg", "jpeg", "tif", "tiff"}
 NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -92,7 +93,11 @@ def _inspect(figure: Figure, options: Mapping[str, Any]) -> Recorder | None:
     """A draw that the script does not notice. None if Agg cannot make it, as with PGF's macros."""
     # The dpi of a vector file says nothing of its size on a page.
     drawing = _drawing(figure, {**options, "dpi": "figure"})
-    with warnings.catch_warnings(action="ignore"), figure.canvas.callbacks.blocked():
+    # `catch_warnings` would make Python forget which warnings it has already printed.
+    with (
+        swapped(warnings, filters=[("ignore", None, Warning, None, 0)]),
+        figure.canvas.callbacks.blocked(),
+    ):
         try:
             return drawing.record(drawing.find_crop())
         except Exception:

@@ -11,14 +11,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from figmake.build.plan import step_of_target
+from figmake.build.plan import steps_of_target
 from figmake.build.session import Session, job_id
 from figmake.build.snakefile import snakefile_with_own_rules
 from figmake.build.warm_server import cold_command
 from figmake.build.workflow import COMMAND_VARIABLE
 from figmake.errors import FigmakeError
 from figmake.project.config import Settings
-from figmake.project.layout import Project, find_root
+from figmake.project.discovery import find_root
+from figmake.project.layout import Project
 from figmake.project.records import read_records
 from figmake.rules.standalone import STEP_RULE, start_build
 from figmake.rules.verdict import EVERY_STEP, VERDICTS, articles_wait
@@ -96,19 +97,18 @@ class Jobs:
         # `figmake build` gives the verdict itself, and has no use for the jobs of fresh steps.
         return [self.session.stamp(name) for name in self.session.plan.pending]
 
-    def named_targets(self) -> dict[str, str]:
+    def named_targets(self) -> dict[str, list[str]]:
         """A rule for each step or asset that the command line names."""
         words = {word for word in sys.argv[1:] if word[:1] != "-"} if self._standalone else set()
         code = self._snakefile.read_text(errors="replace") if self._snakefile else ""
         words -= {"figures", *re.findall(r"(?m)^\s*(?:rule|checkpoint) +(\w+)", code)}
-        steps = {word: step_of_target(self._project, word) for word in words}
-        jobs = {word: job_id(step) for word, step in steps.items() if step}
+        jobs = {word: [*map(job_id, steps_of_target(self._project, word))] for word in words}
         jobs |= {
-            word: EVERY_STEP
+            word: [EVERY_STEP]
             for word in words
-            if word.removeprefix("assets/") in self._shared_assets
+            if word in self._shared or self._project.output_name(word) in self._shared
         }
-        return {word: f"{VERDICTS}/{job}" for word, job in jobs.items()}
+        return {word: [f"{VERDICTS}/{job}" for job in ids] for word, ids in jobs.items() if ids}
 
     def settings(self, wildcards: Any) -> Settings:
         return self._project.steps[self.session.names[wildcards.step]].settings
@@ -137,25 +137,26 @@ class Jobs:
     def asset_pattern(self) -> str:
         """Matches the assets that are figmake's, also those that have never been built."""
         scenes = [name for name, step in self._project.steps.items() if step.is_scene]
-        known = map(re.escape, [*self._makers, *self._shared_assets])
-        pattern = "|".join([*known, *(rf"{re.escape(name)}\.[\w.@]+" for name in scenes)])
+        unbuilt = (rf"{re.escape(self._project.output_name(name))}\.[\w.@]+" for name in scenes)
+        pattern = "|".join([*map(re.escape, [*self._makers, *self._shared]), *unbuilt])
         return pattern.replace(r"\{", r"\x7b").replace(r"\}", r"\x7d")
 
     def verdict_on_asset(self, wildcards: Any) -> str:
-        file = wildcards.asset
-        if file in self._shared_assets:
+        if (path := wildcards.asset) in self._shared:
             return f"{VERDICTS}/{EVERY_STEP}"
-        step = self._makers.get(file) or step_of_target(self._project, f"assets/{file}")
-        return f"{VERDICTS}/{job_id(str(step))}"
+        step = self._makers.get(path) or steps_of_target(self._project, path)[0]
+        return f"{VERDICTS}/{job_id(step)}"
 
     @cached_property
     def _makers(self) -> dict[str, str]:
-        records = read_records(self._project)
-        return {file: name for name, record in records.items() for file in record.assets}
+        records = read_records(self._project).items()
+        return {
+            self._project.output_name(file): name for name, one in records for file in one.assets
+        }
 
     @property
-    def _shared_assets(self) -> list[str]:
-        exports = [
-            path for path in self._project.config.exports.values() if path.startswith("assets/")
-        ]
-        return ["manifest.json", *(path.removeprefix("assets/") for path in exports)]
+    def _shared(self) -> list[str]:
+        """The files in `assets/` that all steps have a part in."""
+        start = self._project.output_name("")
+        exports = [path for path in self._project.config.exports.values() if path.startswith(start)]
+        return [f"{start}manifest.json", *exports]

@@ -51,7 +51,7 @@ if jobs.own_rules:
         input:
             jobs.verdict_on_asset,
         output:
-            update("assets/{asset}"),
+            update("{asset}"),
         wildcard_constraints:
             asset=jobs.asset_pattern(),
         localrule: True

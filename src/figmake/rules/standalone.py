@@ -13,7 +13,7 @@ from figmake.build.freshness import Freshness
 from figmake.build.last_good import LastGood, guarding_assets
 from figmake.build.locking import only_build
 from figmake.build.monitor import Monitor
-from figmake.build.plan import step_of_target, with_needs
+from figmake.build.plan import steps_of_target, with_needs
 from figmake.build.restoring import restore_uncommitted
 from figmake.build.session import Outcome, Session
 from figmake.build.upkeep import keep_up
@@ -55,12 +55,13 @@ def _plan(freshness: Freshness, settings: Any) -> Session:
     project = freshness.project
 
     def steps_of(targets: set[str]) -> list[str]:
-        return [name for target in targets if (name := step_of_target(project, target))]
+        return [name for target in targets for name in steps_of_target(project, target)]
 
     named = steps_of(set(settings.targets) - {"figures"})
     forced = steps_of(settings.forcerun) + (named if settings.forcetargets else [])
     # One of the user's own targets may turn out to need any step.
-    wanted = named + forced if 0 < len(named) == len(settings.targets) else []
+    are_ours = all(steps_of({target}) for target in settings.targets)
+    wanted = named + forced if named and are_ours else []
     if settings.forceall or STEP_RULE in settings.forcerun:
         forced = list(forced_steps(project, wanted, True))
     return Session.planned(project, freshness, wanted, set(forced))

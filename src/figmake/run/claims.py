@@ -103,7 +103,9 @@ class Claims:
         # Whoever writes numbered frames is likely to list them, or to clear their folder.
         is_series = event.access == "write" and _FIRST_OF_A_SERIES.search(path)
         if is_series and self._root in (folder := Path(path).parent).parents:
-            self._wait(str(folder), take=folder.name != "assets")
+            self._wait(
+                str(folder), take=not (folder / ".records").exists() and folder.name != "assets"
+            )
         self._wait(path, take=event.access not in ("read", "append", "connect"))
         if event.access == "remove":
             for folder_below, _, names in os.walk(path):

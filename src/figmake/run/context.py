@@ -3,6 +3,8 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,7 @@ class Context:
         self.values: dict[str, Value] = {}
         self.tables: dict[str, Table] = {}
         self.arrays: dict[str, Any] = {}
+        self._built: set[str] = set()
 
     def colors(self) -> Namespace:
         options = self.task.capture
@@ -39,13 +42,21 @@ class Context:
         return Namespace(options.colors)
 
     def results(self, name: str) -> Namespace:
+        """Those of a sweep are by the label of each member's value, with a level for each key."""
         from figmake.run.arrays import read_arrays
 
-        step = self.task.step
+        step, known = self.task.step, self._upstream(name)
         if name not in step.settings.needs:
-            raise FigmakeError(f"Add '{name}' to the `needs:` of '{step.name}' in config.yaml.")
-        upstream = self._upstream(name)
-        self.note_input(f"result:{name}", upstream.fingerprint)
+            if not (members := [one.step for one in known.values() if one.step.sweep == name]):
+                raise FigmakeError(f"Add '{name}' to the `needs:` of '{step.sweep or step.name}'.")
+            tree = Namespace()
+            for member in members:
+                level = reduce(
+                    lambda up, key: dict.setdefault(up, key, Namespace()), member.labels[:-1], tree
+                )
+                level[member.labels[-1]] = self.results(member.name)
+            return tree
+        self.note_input(f"result:{name}", (upstream := known[name]).fingerprint)
         values = {key: from_value(value) for key, value in upstream.values.items()}
         return nest(values | (read_arrays(upstream.arrays) if upstream.arrays else {}))
 
@@ -62,18 +73,25 @@ class Context:
 
         self.arrays.update({name: to_array(name, value) for name, value in flatten(arrays)})
 
-    def _upstream(self, name: str) -> Upstream:
-        if self.task.in_build:
-            return self.task.upstream[name]
+    def _upstream(self, name: str) -> dict[str, Upstream]:
+        needs = [
+            need for need in self.task.step.settings.needs if f"{need}-".startswith(f"{name}-")
+        ]
+        if self.task.in_build or self._built.issuperset(needs):
+            return self.task.upstream
         import subprocess
 
         from figmake.run.processes import python_command
 
         # Run by hand, nothing has seen to it that the step's needs are up to date.
-        command = python_command("figmake", "build", "--", name)
+        command = python_command("figmake", "build", "--", *needs)
         if subprocess.run(command, cwd=self.task.root, stdout=sys.__stderr__).returncode:
             raise FigmakeError(f"'{name}' could not be built.")
-        return Task.of_script(self.task.root / self.task.step.script).upstream[name]
+        self._built.update(needs)
+        self.task = replace(
+            self.task, upstream=Task.of_script(self.task.root / self.task.step.script).upstream
+        )
+        return self.task.upstream
 
 
 _active: Context | None = None
@@ -92,5 +110,7 @@ def current() -> Context:
         observe_worker()
     if _active:
         return _active
-    script = Path(getattr(sys.modules["__main__"], "__file__", "interactive.py"))
+    # Jupyter tells a kernel which notebook it serves.
+    unnamed = os.environ.get("JPY_SESSION_NAME") or "interactive.py"
+    script = Path(getattr(sys.modules["__main__"], "__file__", unnamed))
     return activate(Context(Task.of_script(script)))

@@ -2,15 +2,20 @@
 
 import re
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from figmake.errors import FigmakeError
+from figmake.project.notebooks import read_cells
 from figmake.run.task import Task
 
 _IMPORTS = re.compile(r"(?m)(?:^|[;:])\s*(?:from\s+(\S+)\s+)?import\s+\(?([\w., ]+)")
 _SCRIPTS = re.compile(r"""["']([^"'\n]+\.py)["']""")
-_READ_ON_IMPORT = re.compile(r"\bMPL[A-Z]+|MATPLOTLIBRC|_THREADS\b")
-_OUT_OF_SIGHT = re.compile(r"subprocess|ctypes|\b(system|popen|spawn[lv]\w*|exec[lv]\w*)\(")
+_READ_ON_IMPORT = re.compile(r"\bMPL[A-Z]+|MATPLOTLIBRC|_THREADS\b|chdir|%cd")
+_OUT_OF_SIGHT = re.compile(
+    r"(?m)^\s*(!|%%)|subprocess|ctypes|\b(system|popen|spawn[lv]\w*|exec[lv]\w*)\("
+)
 # These write files only through Python, where figmake sees it.
 _TRANSPARENT = {"figmake", "matplotlib", "mpl_toolkits", "numpy", "PIL", "scipy", "seaborn"}
 
@@ -22,9 +27,11 @@ class Guesses:
 
     @classmethod
     def about(cls, task: Task) -> "Guesses":
+        if task.kind == "command":
+            return cls(sets_import_variables=True, writes_out_of_sight=True)
         files, texts, libraries = [task.folder / task.argv[0]], [], set()
         for file in files:
-            texts.append(text := file.read_text("utf-8", "replace"))
+            texts.append(text := _code_in(file))
             folders = [file.parent, files[0].parent, *task.import_path, task.root]
             named = [folder / name for name in _SCRIPTS.findall(text) for folder in folders]
             for package, names in _IMPORTS.findall(text):
@@ -40,6 +47,13 @@ class Guesses:
         return cls(
             bool(_READ_ON_IMPORT.search(source)), bool(unknown or _OUT_OF_SIGHT.search(source))
         )
+
+
+def _code_in(file: Path) -> str:
+    if file.suffix == ".ipynb":
+        with suppress(FigmakeError):  # the run reports it
+            return "\n".join(cell.source for cell in read_cells(file, file.read_bytes()))
+    return file.read_text("utf-8", "replace")
 
 
 def _files_of(module: str, folder: Path) -> list[Path]:

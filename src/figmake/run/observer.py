@@ -85,11 +85,18 @@ class Observer:
     def _use_project_style(self, matplotlib: Any) -> None:
         with unobserved():
             self.capture.context.ignored.append(os.path.join(matplotlib.get_cachedir(), ""))
-            if (style := self.task.root / "matplotlibrc").is_file():
-                chosen = dict(matplotlib.rc_params_from_file(style, use_default_template=False))
-                chosen.pop("backend", None)
-                matplotlib.rcParams.update(chosen)
-                matplotlib.rcParamsOrig.update(chosen)
+        # Under Python, only that of the working folder would count.
+        folders = [Path.cwd(), *[self.task.root] * (not self.task.step.settings.in_place)]
+        for style in (folder / "matplotlibrc" for folder in folders):
+            if self.trace:
+                self.trace.read("file", os.path.relpath(style))
+            with unobserved():
+                if style.is_file():
+                    chosen = dict(matplotlib.rc_params_from_file(style, use_default_template=False))
+                    chosen.pop("backend", None)
+                    matplotlib.rcParams.update(chosen)
+                    matplotlib.rcParamsOrig.update(chosen)
+                    return
 
 
 def observe_worker() -> None:

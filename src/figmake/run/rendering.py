@@ -20,7 +20,10 @@ from figmake.run.task import Report, Task, Workspace
 def render(argv: list[str], options: CaptureOptions) -> tuple[Report, Collection]:
     task = Task.of_script(Path(argv[0]))
     options = replace(options, colors=task.capture.colors)
-    task = replace(task, argv=argv, folder=Path.cwd(), capture=options, draws=True)
+    script = Path(argv[0]).absolute()
+    is_notebook = task.kind == "notebook"  # it runs in its own folder, as in Jupyter
+    argv, folder = ([script.name, *argv[1:]], script.parent) if is_notebook else (argv, Path.cwd())
+    task = replace(task, argv=argv, folder=folder, capture=options, draws=True)
     # Not a TemporaryDirectory, which the forked script would remove as it ends.
     workspace = Workspace(Path(tempfile.mkdtemp(prefix="figmake-")))
     try:

@@ -2,10 +2,12 @@
 
 import os
 import pickle
+import re
 import shutil
 import signal
 import sys
 import threading
+from collections import Counter
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +19,7 @@ from figmake.run.processes import Child, python_command
 from figmake.run.task import Report, Task, Workspace
 
 MAX_OUTPUT_BYTES = 100_000
+_WARNING = re.compile(r"(?m)^(?:findfont: .*|.{1,500}:\d+: \w*Warning: .*(?:\n  \S.*)?)\n")
 BACKGROUND_SECONDS = 10  # for the programs that a step leaves running
 
 
@@ -38,7 +41,8 @@ class Runner:
         workspace.capture.mkdir(parents=True)
         workspace.trace.mkdir(exist_ok=True)
         workspace.task.write_bytes(pickle.dumps(task))
-        self._child = self._start() if task.in_build else None
+        self._is_supervised = task.in_build and not task.debugs
+        self._child = self._start() if self._is_supervised else None
 
     def __enter__(self) -> Self:
         return self
@@ -50,22 +54,23 @@ class Runner:
         with self._exit:
             child = self._child or self._start()
             report = (
-                self._supervise(child) if self._task.in_build else self._wait_in_foreground(child)
+                self._supervise(child) if self._is_supervised else self._wait_in_foreground(child)
             )
         if report.missing_file:
-            return self._run_in_own_folder(report)
+            return self._run_in_other_folder(report)
         return report
 
     def _start(self) -> Child:
         workspace, task = self._workspace, self._task
-        group, streams = task.in_build or not _has_terminal(), []
+        group, streams = self._is_supervised or not _has_terminal(), []
         options: dict[str, Any] = {"cwd": task.folder}
-        if task.in_build:
+        if self._is_supervised:
             waiting, self._go = os.pipe()
             log = os.open(workspace.log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
             for descriptor in (waiting, self._go, log):
                 self._exit.callback(os.close, descriptor)
             streams = [waiting, log, log]
+        if task.in_build:
             # matplotlib must find no matplotlibrc before tracing starts.
             options = {"cwd": workspace.folder, "env": step_environment(task.step.settings.threads)}
         if self._forks:
@@ -133,18 +138,30 @@ class Runner:
         report.status = 128 - status if status < 0 else status or report.status
         return report
 
-    def _run_in_own_folder(self, failed: Report) -> Report:
-        """Under Python it has just failed, for a file that is beside the script."""
-        script = Path(os.path.abspath(self._task.folder / self._task.argv[0]))
-        if self._task.folder == script.parent:
+    def _run_in_other_folder(self, failed: Report) -> Report:
+        """Under Python it has just failed, for a file that is there."""
+        script, folder = (
+            Path(os.path.abspath(self._task.folder / self._task.argv[0])),
+            self._task.other_folder,
+        )
+        if self._task.step.settings.folder or self._task.folder == folder:
             return failed
         # A path among the arguments was meant from the first folder.
         if any(
             os.path.exists(self._task.folder / w.rpartition("=")[2]) for w in self._task.argv[1:]
         ):
             return failed
-        note = f"{script.name} found no {failed.missing_file}, so it ran again in its own folder."
-        task = replace(self._task, folder=script.parent, argv=[script.name, *self._task.argv[1:]])
+        place = "its own folder" if folder == script.parent else "the project's root"
+        note = f"{script.name} found no {failed.missing_file}, so it ran again in {place}."
+        step = replace(
+            self._task.step, settings=replace(self._task.step.settings, folder=str(folder))
+        )
+        task = replace(
+            self._task,
+            step=step,
+            folder=folder,
+            argv=[os.path.relpath(script, folder), *self._task.argv[1:]],
+        )
         shutil.rmtree(self._workspace.capture)
         self._workspace.report.unlink()
         for name in self._workspace.folder.glob("worker *"):
@@ -166,4 +183,15 @@ def read_output(workspace: Workspace) -> str:
         start = log.seek(max(0, os.fstat(log.fileno()).st_size - MAX_OUTPUT_BYTES))
         text = log.read().decode(errors="replace")
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]
-    return "\n".join(["..."] * bool(start) + lines).rstrip()
+    return _without_repeats("\n".join(["..."] * bool(start) + lines).rstrip())
+
+
+def _without_repeats(output: str) -> str:
+    """Each warning once, with how often it came."""
+    counts = Counter(_WARNING.findall(f"{output}\n"))
+
+    def once(found: re.Match[str]) -> str:
+        count = counts.pop(found[0], 0)
+        return found[0].replace("\n", f" ({count:,} times)\n", 1) if count > 1 else found[0] * count
+
+    return _WARNING.sub(once, f"{output}\n").rstrip()

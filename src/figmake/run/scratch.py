@@ -54,7 +54,7 @@ def scratch_copy(project: Project, *, alone: bool) -> Iterator[Project]:
     top = tempfile.mkdtemp(dir=folder)
     # At its whole path, among links to what lies around it, so that `../data` leads there too.
     root = Path(top, *original.parts[1:])
-    copy, files = replace(project, root=root, assets=root / "assets"), []
+    copy, files = replace(project, root=root, assets=root / project.config.assets), []
     try:
         files = _fill(project, copy)
         rollback_of_copy(root).begin()

@@ -6,14 +6,18 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import SourceFileLoader
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
+from figmake.capture.session import Capture
 from figmake.errors import FigmakeError, LoopStopped
 from figmake.patching import Patches
+from figmake.project.notebooks import EXTRA_ADVICE, read_cells
 from figmake.run.shadowing import NeighbourGuard
+from figmake.run.task import Task
 from figmake.user_code import FIGMAKE, is_users, unobserved
 
 
@@ -35,20 +39,37 @@ def run_script(patches: Patches, argv: Sequence[str], import_path: Sequence[Path
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
 
 
+def run_notebook(
+    patches: Patches, task: Task, capture: Capture, note_source: Callable[[str], object]
+) -> None:
+    path = Path(os.path.abspath(task.argv[0]))
+    with unobserved():
+        cells = read_cells(path, path.read_bytes())
+        if not find_spec("IPython"):
+            raise FigmakeError(f"{path.name} {EXTRA_ADVICE}")
+        from figmake.run.notebook import run_cells
+    patches.set(sys, "argv", list(task.argv))
+    patches.set(
+        sys, "path", [os.getcwd(), str(path.parent), *map(str, task.import_path), *sys.path]
+    )
+    patches.find_modules(NeighbourGuard(path.parent))
+    run_cells(str(path), cells, capture, note_source)
+
+
 def exit_status(error: BaseException) -> int:
     if isinstance(error, SystemExit):
         return error.code if isinstance(error.code, int) else int(error.code is not None)
     return 130 if isinstance(error, KeyboardInterrupt) else 1
 
 
-def file_beside(script: Path, error: BaseException | None) -> str | None:
-    """A relative path that the error is about, and that exists only in the script's own folder."""
+def file_only_in(folder: Path, error: BaseException | None) -> str | None:
+    """A relative path that the error is about, and that exists only in this other folder."""
     while error and not isinstance(error, OSError):
         error = error.__cause__ or error.__context__
     message = str(error or "")
     quoted = re.findall(r"""['"]([^'"]+)['"]""", message)
     for name in [*quoted, message.removesuffix(" not found."), *message.split()]:
-        if not os.path.exists(name) and os.path.exists(script.parent / name):
+        if not os.path.exists(name) and os.path.exists(folder / name):
             return name
     return None
 
@@ -60,6 +81,8 @@ def describe_failure(error: BaseException, script: str) -> str:
         return f"{os.path.basename(script)} exited with {reason}."
     report = traceback.TracebackException.from_exception(error)
     _drop_our_frames(report)
+    if type(error).__name__ == "BdbQuit":
+        return "It stopped at a breakpoint. For a prompt there, use `figmake build NAME --pdb`."
     if not isinstance(error, FigmakeError):
         return "".join(report.format()).rstrip()
     # A message of ours needs only the line of the script that led to it.
@@ -68,7 +91,7 @@ def describe_failure(error: BaseException, script: str) -> str:
 
 
 def _drop_our_frames(report: traceback.TracebackException) -> None:
-    ours = (*FIGMAKE, contextlib.__file__)
+    ours = (*FIGMAKE, contextlib.__file__, *getattr(sys.modules.get("IPython"), "__path__", ()))
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
     for linked in (report.__cause__, report.__context__, *(report.exceptions or ())):
         if linked is not None:

@@ -18,7 +18,7 @@ from figmake.user_code import unobserved
 
 def start_trace(task: Task, workspace: Workspace, patches: Patches) -> Trace:
     with unobserved():
-        trace = Trace(task.root, workspace.trace, patches)
+        trace = Trace(task.root, task.assets, workspace.trace, patches)
     for source in (python_io, programs, variables, imports, sqlite, native_readers):
         source.watch(trace)
     trace.ignore(str(workspace.folder))
@@ -30,8 +30,13 @@ def start_trace(task: Task, workspace: Workspace, patches: Patches) -> Trace:
 
 def note_declared_inputs(trace: Trace, task: Task) -> None:
     script = task.root / task.step.script
-    with unobserved():
-        trace.runs(str(script), script.read_bytes())
+    trace.log("working_folder", os.getcwd())
+    if task.kind == "notebook":
+        trace.read("cells", script)
+        trace.log("input", "dependency:ipython")
+    elif task.kind == "script":
+        with unobserved():
+            trace.runs(str(script), script.read_bytes())
     for declared in task.step.settings.inputs or ():
         source = os.path.expanduser(declared)
         source = source if os.path.isabs(source) else os.path.relpath(task.root / source)
@@ -42,7 +47,6 @@ def note_declared_inputs(trace: Trace, task: Task) -> None:
 
 
 def _note_style(trace: Trace, matplotlib: Any) -> None:
-    trace.read("file", trace.scope.root / "matplotlibrc")
     with unobserved():
         trace.ignore(matplotlib.get_cachedir())
         # matplotlib reads all of these on import, whichever of them the script then names.

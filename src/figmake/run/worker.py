@@ -8,16 +8,17 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from figmake.project.files import sha256_of
 from figmake.run.observer import Observer
 from figmake.run.progress import Progress
-from figmake.run.script import describe_failure, exit_status, file_beside, run_script
+from figmake.run.script import describe_failure, exit_status, file_only_in, run_notebook, run_script
 from figmake.run.step_trace import note_declared_inputs
 from figmake.run.task import Report, Task, Workspace
-from figmake.user_code import unobserved
+from figmake.user_code import FIGMAKE, is_users, unobserved
 
 
 def warm_up() -> None:
@@ -33,7 +34,7 @@ def warm_up() -> None:
 
 
 def work(workspace: Workspace, task: Task) -> NoReturn:
-    if task.in_build:  # wait for the runner's word, and then have no input
+    if task.in_build and not task.debugs:  # wait for the runner's word, and then have no input
         if not os.read(0, 1):
             os._exit(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -63,7 +64,7 @@ class _Run:
             observer.install(self._conclude)
             if observer.trace:
                 note_declared_inputs(observer.trace, self._task)
-            run_script(observer.patches, self._task.argv, self._task.import_path)
+            self._run()
         # What Python does next, in its order, but while the run is still being watched.
         with self._reporting_failure():
             threading._shutdown()  # type: ignore[attr-defined]
@@ -73,6 +74,19 @@ class _Run:
         atexit._run_exitfuncs()
         self._conclude()
         return self._report.status
+
+    def _run(self) -> None:
+        task, patches, trace = self._task, self._observer.patches, self._observer.trace
+        patches.audit({"pdb.Pdb": lambda: setattr(self._report, "was_debugged", True)})
+        if task.kind == "command":
+            from figmake.run.command import run_command
+
+            run_command(patches, task.argv[0], trace)
+        elif task.kind == "notebook":
+            note = partial(trace.log, "cell") if trace else lambda _: None
+            run_notebook(patches, task, self._observer.capture, note)
+        else:
+            run_script(patches, task.argv, task.import_path)
 
     def _finish_figures(self, *, last: bool = False) -> None:
         if figures := self._observer.capture.figures:
@@ -120,11 +134,37 @@ class _Run:
                 return
             with unobserved():
                 report.status, report.error = exit_status(error), describe_failure(error, script)
-                report.missing_file = file_beside(self._task.folder / script, error)
+                report.missing_file = (
+                    file_only_in(self._task.other_folder, error)
+                    if self._task.kind != "command"
+                    else None
+                )
+                if self._task.debugs and not report.missing_file:
+                    _debug(report, error)
             if sys.excepthook is not sys.__excepthook__ and not isinstance(error, SystemExit):
                 sys.excepthook(type(error), error, error.__traceback__)
             elif os.getpid() != self._process and not isinstance(error, SystemExit):
                 print(report.error, file=sys.stderr)
+
+
+def _debug(report: Report, error: BaseException) -> None:
+    """Stop where it failed, with none of figmake's frames at either end."""
+    import pdb
+
+    levels, level = [], error.__traceback__
+    while level:
+        levels.append(level)
+        level = level.tb_next
+    own = [at for at, one in enumerate(levels) if is_users(one.tb_frame.f_code.co_filename)]
+    if own and not isinstance(error, SystemExit | pdb.bdb.BdbQuit):  # type: ignore[attr-defined]
+        last = max(
+            at
+            for at, one in enumerate(levels)
+            if not one.tb_frame.f_code.co_filename.startswith(FIGMAKE)
+        )
+        levels[last].tb_next = None
+        print(report.error, file=sys.stderr)
+        pdb.post_mortem(levels[own[0]])
 
 
 if __name__ == "__main__":

@@ -1,45 +1,68 @@
-"""Make scenes of existing scripts without moving or changing them.
-
-A script that stays where it is still finds its helpers and data, whether it looks beside
-`__file__` or in the working folder. So each gets a scene of a few lines that runs it there.
-"""
+"""The config entries that make steps of existing scripts, which stay where they are."""
 
 import json
+import re
 from pathlib import Path
 
-from figmake.project.layout import SCENES
-from figmake.starter.survey import Script
-
-_SCENE = """\
-# This scene runs a script where it lies. Edit that script, not this file.
-import os
-import runpy
-import sys
-from pathlib import Path
-
-root = Path(__file__).resolve().parents[1]
-script = root / {script}
-os.chdir({working_folder})
-sys.path[:1] = [str(script.parent), str(root)]
-runpy.run_path(str(script), run_name="__main__")
-"""
+from figmake.project.discovery import EXPERIMENTS, SCENES, scripts_in
+from figmake.starter.survey import Survey, working_folder
 
 
-def scene_paths(scripts: list[Script]) -> dict[str, Script]:
-    """The scene for each script. It takes the folder's name too if the script's is taken."""
-    scenes: dict[str, Script] = {}
-    taken = set()  # some file systems ignore case
-    for script in scripts:
-        name = script.path.name
-        while name.casefold() in taken:
-            name = f"{script.path.parent.name}-{name}"
+def step_names(found: Survey, root: Path) -> dict[Path, str]:
+    """Each is named after its file, and after its folders too where that name is taken."""
+    lying = scripts_in(root, EXPERIMENTS) | scripts_in(root, SCENES)
+    names = {root / path: name for name, path in lying.items()}
+    taken = {name.casefold() for name in lying}  # some file systems ignore case
+    for path in (
+        code.path for code in [*found.scenes, *found.experiments] if code.path not in names
+    ):
+        name, folders = path.stem, list(path.relative_to(root).parts[:-1])
+        while (name := re.sub(r'[\x00-\x1f\\:*?"<>|]', "_", name)).casefold() in taken:
+            name = f"{folders.pop()}-{name}" if folders else f"{name}-2"
         taken.add(name.casefold())
-        scenes[f"{SCENES}/{name}"] = script
-    return scenes
+        names[path] = name
+    return names
 
 
-def scene_source(script: Script, root: Path) -> str:
-    return _SCENE.format(
-        script=json.dumps(script.path.relative_to(root).as_posix(), ensure_ascii=False),
-        working_folder="script.parent" if script.working_folder != root else "root",
+def config_entries(found: Survey, root: Path) -> str:
+    names = step_names(found, root)
+    lines = []
+    for kind, codes in {"scenes": found.scenes, "experiments": found.experiments}.items():
+        lines.append(f"{kind}:")
+        for code in codes:
+            folder = working_folder(code, root)
+            is_usual = folder == (code.path.parent if code.is_notebook else root)
+            needs = ", ".join(
+                dict.fromkeys(_yaml(names[one]) for one in found.needs.get(code.path, ()))
+            )
+            keys = {
+                "script": _yaml(code.path.relative_to(root).as_posix()),
+                "folder": not is_usual and _yaml(folder.relative_to(root).as_posix()),
+                "needs": needs and f"[{needs}]",
+                "in_place": kind == "scenes" and "true",
+            }
+            lines += [
+                f"  {_yaml(names[code.path])}:",
+                *(f"    {k}: {v}" for k, v in keys.items() if v),
+            ]
+        lines.append("")
+    # By where they lie, all of these would be experiments.
+    adopted = {code.path for code in found.experiments}
+    unwanted = [
+        name for name, path in scripts_in(root, EXPERIMENTS).items() if root / path not in adopted
+    ]
+    lines[-1:] = [f"  {_yaml(name)}: {{skip: true}}" for name in unwanted]
+    return "\n".join(lines).removesuffix("\n\nexperiments:") + "\n"
+
+
+def _yaml(text: str) -> str:
+    is_plain = re.fullmatch(r"[A-Za-z][\w./-]*", text) and text.lower() not in (
+        "null",
+        "true",
+        "false",
+        "yes",
+        "no",
+        "on",
+        "off",
     )
+    return text if is_plain else json.dumps(text, ensure_ascii=False)

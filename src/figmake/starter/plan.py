@@ -1,20 +1,24 @@
 """Choose the files that a folder needs to become a project."""
 
+import re
 import sysconfig
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
 from figmake.build.snakefile import SNAKEFILE
 from figmake.errors import FigmakeError
-from figmake.project.layout import SCENES
-from figmake.publish.merge_drivers import ATTRIBUTE_FILES, OPT_IN
-from figmake.starter.adoption import scene_paths, scene_source
+from figmake.project.discovery import CONFIG_FILES, SCENES, config_file, scripts_in
+from figmake.publish.merge_drivers import OPT_IN
+from figmake.starter.adoption import config_entries, step_names
 from figmake.starter.requirements import figmake_line, requirements_text, shareable_source
 from figmake.starter.survey import survey
 
 _HERE = Path(__file__).parent
+_EMPTY_CONFIG = _HERE / "files/config.yaml"
+_NO_WORK = re.compile(r"(?i)\..*|(readme|licen[sc]e|copying)(\..*)?|venv|env")
 # Stored without their dot, so that git does not obey them here.
 _DOTTED = ("gitignore", "gitattributes", "github")
 # pyproject.toml copies the same parts of the repository into the wheel.
@@ -32,7 +36,8 @@ _HMC_PARTS = (
 @dataclass
 class Plan:
     files: dict[str, bytes]  # by path below the project's root
-    remarks: dict[str, str] = field(default_factory=dict)  # on any path, written or not
+    adopted: dict[str, str] = field(default_factory=dict)  # what each script has become
+    remarks: dict[str, str] = field(default_factory=dict)  # why each other one was left alone
     advice: list[str] = field(default_factory=list)
     modules: set[str] = field(default_factory=set)  # the libraries that its scripts import
     extras: str = ""  # of figmake, in brackets
@@ -42,16 +47,23 @@ def plan_project(root: Path, example: str | None = None) -> Plan:
     plan = EXAMPLES[example](root) if example else _own_project(root)
     source = shareable_source()
     plan.files = {
-        "Snakefile": SNAKEFILE.encode(),
-        "config.yaml": (_HERE / "files/config.yaml").read_bytes(),
+        **({} if (root / "workflow/Snakefile").exists() else {"Snakefile": SNAKEFILE.encode()}),
+        **(
+            {}
+            if plan.files.keys() & CONFIG_FILES
+            else {_config_name(root): _EMPTY_CONFIG.read_bytes()}
+        ),
         "requirements.txt": requirements_text(source, plan.extras, plan.modules).encode(),
         **_dotted_files(),
         **plan.files,
     }
     if _has(root, ".gitattributes", lacking=OPT_IN):
-        plan.files[ATTRIBUTE_FILES[1]] = plan.files[".gitattributes"].replace(b"assets/", b"")
-    if _has(root, "Snakefile", lacking=b"figmake"):
-        plan.advice.append(f"Your Snakefile needs these lines to build the scenes:\n\n{SNAKEFILE}")
+        plan.files["assets/.gitattributes"] = plan.files[".gitattributes"].replace(b"assets/", b"")
+    if any(_has(root, name, lacking=b"figmake") for name in ("Snakefile", "workflow/Snakefile")):
+        plan.advice.append(
+            "`figmake build` leaves your Snakefile out. To run its rules too, and to build the "
+            f"figures with `snakemake`, add these lines to it:\n\n{SNAKEFILE}"
+        )
     if _has(root, "requirements.txt", lacking=b"figmake"):
         line = figmake_line(source, plan.extras)
         plan.advice.append(f"For CI, add this to requirements.txt: {line}")
@@ -72,24 +84,61 @@ def _dotted_files() -> dict[str, bytes]:
     }
 
 
+def _config_name(root: Path) -> str:
+    """A config.yaml that is there before there is a project is something else's."""
+    is_foreign = (root / "config.yaml").exists() and not _is_project(root)
+    return CONFIG_FILES[0] if is_foreign else config_file(root).name
+
+
+def _is_project(root: Path) -> bool:
+    config = config_file(root)
+    has_our_keys = config.is_file() and re.search(rb"(?m)^scenes:|figmake", config.read_bytes())
+    return bool(
+        has_our_keys
+        or scripts_in(root, SCENES)
+        or (root / "assets/.records").is_dir()
+        or config.name == CONFIG_FILES[0]
+    )
+
+
 def _own_project(root: Path) -> Plan:
-    if any((root / SCENES).glob("*.py")):
+    if _is_project(root):
         return Plan({})
+    if all(
+        _NO_WORK.fullmatch(path.name)
+        for path in root.glob("*")
+        if path.is_file() or any(path.iterdir())
+    ):
+        return Plan(_read(_HERE / "sample", ["."]))
     found = survey(root)
-    if not found.scripts:
-        plan = Plan(_read(_HERE / "sample", ["."]))
-        if found.left_alone:
-            plan.advice.append("None of the Python files here shows or saves a figure to adopt.")
-        return plan
-    plan = Plan({})
-    for scene, script in scene_paths(found.scripts).items():
-        plan.files[scene] = scene_source(script, root).encode()
-        plan.remarks[scene] = f"runs {script.path.relative_to(root).as_posix()}, which is unchanged"
-        plan.modules |= script.libraries
-    for path, reason in found.left_alone.items():
-        plan.remarks[path.relative_to(root).as_posix()] = reason
-    plan.advice.append(f"A build runs each of those scripts. To drop one, delete it in {SCENES}/.")
+    config = _EMPTY_CONFIG.read_text().removesuffix("scenes:\n") + config_entries(found, root)
+    plan, codes = Plan({_config_name(root): config.encode()}), [*found.scenes, *found.experiments]
+    names = step_names(found, root)
+    for code in codes:
+        kind = "scene" if code in found.scenes else "experiment"
+        plan.adopted[code.path.relative_to(root).as_posix()] = f"the {kind} {names[code.path]}"
+        plan.modules |= code.libraries
+    plan.remarks = {
+        path.relative_to(root).as_posix(): why for path, why in found.left_alone.items()
+    }
+    if any(code.is_notebook for code in codes):
+        plan.extras = "[notebook]"
+        plan.modules.add("IPython")
+    if missing := sorted(name for name in plan.modules if not _is_installed(name)):
+        plan.advice.append(f"They import what is not installed here: {', '.join(missing)}.")
+    plan.advice.append(
+        f"A build runs each of those, and it writes what it would under Python, so commit "
+        f"your work first. To drop one, delete its entry in {_config_name(root)}."
+        if codes
+        else f"Nothing here shows or saves a figure. Put a script in {SCENES}/."
+    )
     return plan
+
+
+def _is_installed(module: str) -> bool:
+    with suppress(ImportError, ValueError):
+        return find_spec(module) is not None
+    return False
 
 
 def _hmc_project(root: Path) -> Plan:

@@ -1,136 +1,175 @@
-"""Tell which Python files in a folder draw figures, by reading them and running nothing."""
+"""Tell which files in a repository draw figures, and which write the data for those."""
 
-import ast
 import os
-import sys
-import warnings
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from figmake.errors import FigmakeError
+from figmake.project.discovery import is_notebook
+from figmake.project.files import is_tools_folder
+from figmake.project.git import Git
+from figmake.starter.reading import Code, forget_files, read_code
 
 MAX_FILES = 5_000
 
 _PLOTTING_LIBRARIES = {"matplotlib", "mpl_toolkits", "pylab", "seaborn"}
-_MAKES_A_PICTURE = {"show", "savefig", "pause", "grab_frame", "FuncAnimation", "ArtistAnimation"}
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_MAKES_A_PICTURE = {"show", "pause", "grab_frame", "FuncAnimation", "ArtistAnimation"}
+# In a notebook, to draw is to show.
+_DRAWS = re.compile(
+    r"\w*plot\w*|figure|subplots?|imshow|hist|scatter|bar|contourf?|heatmap|pcolor\w*"
+)
+_NOT_SEARCHED = ("test", "tests", "site-packages")
+_FILE_NAME = re.compile(r"[^/]*\w[^/]*\.\w+|\*\.\w+")
 
 
-@dataclass(frozen=True)
-class Script:
-    path: Path
-    libraries: frozenset[str]  # the outside modules that it or its helpers import
-    working_folder: Path
-
-
-@dataclass(frozen=True)
+@dataclass
 class Survey:
-    scripts: list[Script]
-    left_alone: dict[Path, str]  # the other Python files, each with the reason
+    scenes: list[Code] = field(default_factory=list)
+    experiments: list[Code] = field(default_factory=list)
+    needs: dict[Path, list[Path]] = field(default_factory=dict)
+    left_alone: dict[Path, str] = field(default_factory=dict)  # the other files, with the reason
 
 
 def survey(root: Path) -> Survey:
-    """Look in the folder and in those directly inside it."""
-    folders = [root, *sorted(filter(_may_hold_scripts, root.glob("*")))]
-    paths = [path for folder in folders for path in sorted(folder.glob("[!._]*.py"))]
-    if len(paths) > MAX_FILES:
-        raise FigmakeError(
-            f"{root} holds more than {MAX_FILES:,} Python files. "
-            "Name the folder with the figure scripts, or a new one."
-        )
-    _parse.cache_clear()
-    found = Survey([], {})
+    """Reads, and runs nothing."""
+    forget_files()
+    found, others = Survey(), []
+    paths = _candidates(root)
     for path in paths:
-        if (tree := _parse(path)) is None:
+        pair = (
+            next(
+                (
+                    one
+                    for one in paths
+                    if one != path and one.with_suffix(".ipynb") == path and is_notebook(one)
+                ),
+                None,
+            )
+            if path.suffix == ".ipynb"
+            else None
+        )
+        if pair:
+            found.left_alone[path] = f"is paired with {pair.name}"
+        elif (code := read_code(path, root)) is None:
             found.left_alone[path] = "cannot be read as Python"
-            continue
-        trees, libraries = _with_helpers(path, root)
-        used = _names_reached(tree, trees)
-        if "savefig" in used or (used & _MAKES_A_PICTURE and libraries & _PLOTTING_LIBRARIES):
-            found.scripts.append(Script(path, libraries, _working_folder(path, trees, root)))
-        else:
+        elif not _draws(code):
             found.left_alone[path] = "does not itself show or save a figure"
+            others += [] if code.obstacle else [code]
+        elif code.obstacle:
+            found.left_alone[path] = code.obstacle
+        else:
+            found.scenes.append(code)
+    _add_writers(found, others)
     return found
 
 
-def _may_hold_scripts(folder: Path) -> bool:
-    if folder.name.startswith((".", "_")) or folder.name in ("test", "tests"):
-        return False
-    return folder.is_dir() and not any(folder.glob("__init__.py"))
-
-
-@cache
-def _parse(path: Path) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(path.read_bytes())
-    except (SyntaxError, ValueError, OSError):
-        return None
-
-
-def _imports(tree: ast.Module) -> Iterator[tuple[str, int]]:
-    """Each dotted name that may be a module, and the number of dots before it."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from ((alias.name, 0) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            for alias in node.names:
-                yield f"{node.module or ''}.{alias.name}".lstrip("."), node.level
-
-
-def _with_helpers(script: Path, root: Path) -> tuple[list[ast.Module], frozenset[str]]:
-    """The script with all local modules that it imports, and the libraries that they import."""
-    trees: dict[Path, ast.Module] = {}
-    libraries = set()
-    waiting = [script]
-    while waiting:
-        path = waiting.pop()
-        if path in trees or (tree := _parse(path)) is None:
-            continue
-        trees[path] = tree
-        for name, level in _imports(tree):
-            folders = path.parents[level - 1 : level] if level else (script.parent, root)
-            local = [file for folder in folders for file in _module_files(folder, name)]
-            waiting += local
-            if not local and not level:
-                libraries.add(name.partition(".")[0])
-    return list(trees.values()), frozenset(libraries - sys.stdlib_module_names)
-
-
-def _module_files(folder: Path, dotted_name: str) -> Iterator[Path]:
-    for part in dotted_name.split("."):
-        yield from filter(Path.is_file, (folder / f"{part}.py", folder / part / "__init__.py"))
-        folder /= part
-
-
-def _names_reached(script: ast.Module, trees: list[ast.Module]) -> set[str]:
-    """The names that running the script may use, following functions and classes by name."""
-    definitions: dict[str, list[ast.AST]] = {}
-    for node in (node for tree in trees for node in tree.body):
-        if isinstance(node, _DEFINITIONS):
-            definitions.setdefault(node.name, []).append(node)
-    names: set[str] = set()
-    waiting: list[ast.AST] = [node for node in script.body if not isinstance(node, _DEFINITIONS)]
-    while waiting:
-        for part in ast.walk(waiting.pop()):
-            if isinstance(part, ast.Name | ast.Attribute):
-                name = part.id if isinstance(part, ast.Name) else part.attr
-                names.add(name)
-                waiting += definitions.pop(name, [])
-    return names
-
-
-def _working_folder(script: Path, trees: list[ast.Module], root: Path) -> Path:
-    """Its own folder, unless more of the paths that it spells out exist as seen from the root."""
-    texts = {
-        node.value
-        for tree in trees
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-    }
-    return max(
-        (script.parent, root),
-        key=lambda folder: sum(os.path.exists(folder / text) for text in texts),
+def _candidates(root: Path) -> list[Path]:
+    paths = []
+    for path in _files_below(root):
+        paths.append(path)
+        if len(paths) > MAX_FILES:
+            raise FigmakeError(
+                f"{root} holds more than {MAX_FILES:,} Python files and notebooks. "
+                "Name the folder with the figure scripts, or a new one."
+            )
+    names = {path: path.relative_to(root).as_posix() for path in paths}
+    ignored = Git(root).uncommitted(names.values()) if (root / ".gitignore").exists() else set()
+    return sorted(
+        (path for path in paths if names[path] not in ignored), key=lambda p: (len(p.parts), p)
     )
+
+
+def _files_below(root: Path) -> Iterator[Path]:
+    for folder, inner, names in os.walk(root):
+        # An environment, or another repository.
+        if folder != str(root) and (
+            is_tools_folder(folder, [*inner, *names]) or ".git" in [*inner, *names]
+        ):
+            inner.clear()
+            continue
+        inner[:] = [name for name in inner if name[0] not in "._" and name not in _NOT_SEARCHED]
+        for path in (Path(folder, name) for name in names if name[0] not in "._"):
+            if not path.name.startswith("test_") and (path.suffix == ".py" or is_notebook(path)):
+                yield path
+
+
+def _draws(code: Code) -> bool:
+    if (
+        code.is_notebook
+        and code.libraries & {*_PLOTTING_LIBRARIES, "pandas"}
+        and any(map(_DRAWS.fullmatch, code.names))
+    ):
+        return True
+    return "savefig" in code.names or bool(
+        code.names & _MAKES_A_PICTURE and code.libraries & _PLOTTING_LIBRARIES
+    )
+
+
+def _add_writers(found: Survey, others: list[Code]) -> None:
+    """Whatever writes a file whose name a step spells out, and does not write itself."""
+    writers = [
+        (code, names) for code in [*found.scenes, *others] if (names := _file_names(code.written))
+    ]
+    readers = list(found.scenes)
+    for reader in readers:
+        wanted = _file_names(reader.texts) - _file_names(reader.written)
+        for name in sorted(wanted):
+            makers = [
+                writer
+                for writer, names in writers
+                if writer.path not in reader.helpers
+                and any(_may_be_one(name, other) for other in names)
+            ]
+            # Two chapters may each have a data.csv. The nearest writer is then the one.
+            nearness = {
+                maker.path: len(os.path.commonpath([maker.path, reader.path])) for maker in makers
+            }
+            for maker in (one for one in makers if nearness[one.path] == max(nearness.values())):
+                if maker not in readers:
+                    readers.append(maker)
+                    found.experiments.append(maker)
+                    del found.left_alone[maker.path]
+                if maker in found.experiments and reader.path not in _upstream(found, maker.path):
+                    found.needs.setdefault(reader.path, []).append(maker.path)
+
+
+def _upstream(found: Survey, path: Path) -> list[Path]:
+    paths = [path]
+    for one in paths:
+        paths += (need for need in found.needs.get(one, ()) if need not in paths)
+    return paths
+
+
+def _file_names(texts: frozenset[str]) -> set[str]:
+    return {
+        name
+        for text in texts
+        if _FILE_NAME.fullmatch(name := text.rpartition("/")[2])
+        and " " not in name.rpartition(".")[2]
+        and name[0] != "."
+        and not name.startswith("*.")
+    } | {"/".join(text.split("/")[-2:]) for text in texts if re.search(r"\w/\*\.\w+$", text)}
+
+
+def _may_be_one(first: str, second: str) -> bool:
+    if ("/" in first and "/" not in second) or ("/" in second and "/" not in first):
+        first, second = first.rpartition("/")[2], second.rpartition("/")[2]
+    return fnmatchcase(first, second) or fnmatchcase(second, first)
+
+
+def working_folder(code: Code, root: Path) -> Path:
+    """Its own folder, unless more of the paths that it spells out fit one above it."""
+
+    def fit(folder: Path) -> int:
+        paths = (text for text in code.texts if re.fullmatch(r"[^*/\n\0][^\n\0]{0,200}", text))
+        known = (
+            path.partition("*")[0].rpartition("/")[0] for path in code.texts if "\0" not in path
+        )
+        starts = [start for start in known if re.search(r"\w", start) and start[0] != "/"]
+        return sum(os.path.exists(folder / path) for path in [*paths, *starts] if path.strip("./"))
+
+    folders = [up for up in code.path.parents if up.is_relative_to(root)]
+    return folders[0] if code.is_notebook else max([folders[0], root, *folders], key=fit)

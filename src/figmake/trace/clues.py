@@ -20,7 +20,11 @@ _REMOTE_TABLE = re.compile(r"(?is)\b(from|join|attach)\b.*\w://")
 class Clues:
     def __init__(self, events: Events, now: Fingerprints, given: Iterable[str]) -> None:
         self._events = events
-        spellings = [_spellings(now.memo, source) for _, source in events.code.values()]
+        sources = [
+            *(source for _, source in events.code.values()),
+            *map(str.encode, events["cell"]),
+        ]
+        spellings = [_spellings(now.memo, source) for source in sources]
         variables = (key[4:] for key in events["input"] if key.startswith("env:"))
         values = (now.environment.get(name, "") for name in variables)
         self.names = {name for one in spellings for name in one.names}

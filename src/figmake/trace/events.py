@@ -16,7 +16,6 @@ class Events:
         self.reads: dict[str, Read] = {}  # the first of each key
         self.ways: dict[str, set[How]] = defaultdict(set)  # in which each path was read
         self.code: dict[str, tuple[str, bytes]] = {}  # the path and source, by key
-        self.working_folders: dict[str, None] = {}
         self.written: set[str] = set()
         self.replaced: set[str] = set()
         self.optional_packages: dict[str, bool] = {}  # has every package that was loaded
@@ -29,8 +28,7 @@ class Events:
                     scope.ignore(ignored)
                 case ("read", read) if not scope.is_ignored(read.path):
                     self._add(read)
-                case ("code", key, path, source, working_folder):
-                    self.working_folders[working_folder] = None
+                case ("code", key, path, source):
                     if not self._holds_nothing_old(path) and not scope.is_ignored(path):
                         self.code.setdefault(key, (path, source))
                 case ("wrote", path, appending):

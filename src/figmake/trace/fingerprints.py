@@ -15,6 +15,7 @@ from contextlib import suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
 
+from figmake.errors import FigmakeError
 from figmake.project.concealing import by_concealed, is_concealed, reveal
 from figmake.project.environment import step_environment
 from figmake.project.files import change_signature, digest_of, sha256_of, signature_of
@@ -30,7 +31,7 @@ ANY_ANCESTOR = ".../"
 LITTER = {".figmake", ".snakemake", ".git", ".venv", "__pycache__", ".DS_Store"}
 # `cache` is a file that the step looks for, and writes if it is missing. `updated` is one that
 # it changes in a way that we cannot see.
-CONTENT_KINDS = ("file", "code", "database", "cache", "updated")
+CONTENT_KINDS = ("file", "code", "cells", "database", "cache", "updated")
 PATTERN_KINDS = ("glob", "times", "signatures")
 PATH_KINDS = (*CONTENT_KINDS, *PATTERN_KINDS, "exists", "folder", "tree")
 
@@ -46,8 +47,8 @@ class Fingerprints:
     `as_committed` gives a text file the line endings that git would commit it with.
     """
 
-    def __init__(self, root: Path, *, as_committed: bool = False) -> None:
-        self._root = root
+    def __init__(self, root: Path, assets: str = "assets", *, as_committed: bool = False) -> None:
+        self._root, self._assets = root, assets
         self._original = original_root(root)
         self._as_committed = as_committed
         self._taken: dict[str, str] = {}
@@ -58,6 +59,7 @@ class Fingerprints:
         self._of_paths: dict[str, Callable[[str], str]] = {
             **dict.fromkeys(CONTENT_KINDS, self.content),
             "code": self._code,
+            "cells": self._cells,
             "database": self._database,
             "exists": _existence,
             "folder": self._folder,
@@ -73,7 +75,7 @@ class Fingerprints:
 
     @cached_property
     def committed(self) -> "Fingerprints":
-        return Fingerprints(self._root, as_committed=True)
+        return Fingerprints(self._root, self._assets, as_committed=True)
 
     def __getitem__(self, key: str) -> str:
         if key not in self._taken:
@@ -93,7 +95,9 @@ class Fingerprints:
         match key.partition(":")[0]:
             case "library":
                 return same_library(recorded, now)
-            case "dependency":  # a library that does without it here never needed it
+            case (
+                "dependency" | "program"
+            ):  # where it is missing, the step does without or cannot run
                 return now == ABSENT or same_library(recorded, now)
             case "file" | "tree" | "updated":
                 return now != ABSENT and self.committed[key] == recorded
@@ -106,6 +110,8 @@ class Fingerprints:
                 return self.libraries.fingerprint(subject) or ABSENT
             case "package":
                 return self._package(subject)
+            case "program":
+                return self._program(subject)
             case "env":
                 value = self.environment.get(subject)
                 return ABSENT if value is None else self.slow_digest(value, "figmake")
@@ -216,16 +222,33 @@ class Fingerprints:
         with open(path, "rb") as file:
             return self.code(file.read())
 
+    def _cells(self, path: str) -> str:
+        def digest() -> str:
+            from figmake.trace.source import cells_digest
+
+            return cells_digest(Path(path))
+
+        try:
+            return self.memo.recall(["cells", os.path.splitext(path)[1], sha256_of(path)], digest)
+        except FigmakeError:  # the run says what is wrong
+            return "unreadable"
+
+    def _program(self, name: str) -> str:
+        from shutil import which
+
+        return self.content(path)[:16] if (path := which(name)) else ABSENT
+
     def _folder(self, path: str) -> str:
-        ours = {"assets"} if Path(path) == self._root else set()
+        assets = self._root / self._assets
+        ours = {assets.name} if Path(path) == assets.parent else set()
         return digest_of(sorted(set(os.listdir(path)) - LITTER - ours))
 
     def _glob(self, pattern: str) -> str:
         found = {_relative(path, self._root).rpartition("../")[2] for path in self.matches(pattern)}
-        return digest_of(sorted(found - {"assets"})) if found else ABSENT
+        return digest_of(sorted(found - {self._assets})) if found else ABSENT
 
     def _of_matches(self, measure: Callable[[str], object], pattern: str) -> str:
-        paths = [path for path in self.matches(pattern) if Path(path) != self._root / "assets"]
+        paths = [path for path in self.matches(pattern) if Path(path) != self._root / self._assets]
         found = [(os.path.basename(path), measure(path)) for path in paths if os.path.exists(path)]
         return digest_of(found) if found else ABSENT
 

@@ -23,6 +23,7 @@ LISTINGS = ("folder", "tree", *PATTERN_KINDS)
 class Hints:
     """What is known of a run beside its logs. Paths are absolute."""
 
+    assets: str  # below the root
     script: str
     texts: list[str]  # its arguments and parameters
     packages: list[str]  # that count although it may not name them
@@ -38,9 +39,9 @@ class Ledger:
 
     def __init__(self, root: Path, folder: Path, hints: Hints) -> None:
         self.hints = hints
-        self.scope = Scope(root)
+        self.scope = Scope(root, hints.assets)
         self.events = Events(folder, self.scope)
-        self.now = Fingerprints(root)
+        self.now = Fingerprints(root, hints.assets)
         self.clues = Clues(self.events, self.now, hints.texts)
         self.inputs: Inputs = dict(self.events.inputs)
         self.written = self.events.replaced | set(hints.outputs)

@@ -14,8 +14,9 @@ _COMPILED = (".pyc", ".nbi", ".nbc")
 
 
 class Scope:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, assets: str) -> None:
         self.root = root
+        self.assets = root / assets
         self._inside = os.path.join(root, "")
         self._ignored = NOT_THE_USERS + as_prefixes(str(root / ".figmake"))
         self._original = original_root(root)

@@ -2,8 +2,13 @@
 
 import hashlib
 import io
+import re
 import tokenize
 from importlib.util import decode_source
+from pathlib import Path
+
+from figmake.project.files import digest_of
+from figmake.project.notebooks import read_cells
 
 
 def code_digest(source: bytes) -> str:
@@ -25,3 +30,14 @@ def code_digest(source: bytes) -> str:
         elif (code := line[: code_ends[number]].rstrip()) or (lines and lines[-1].endswith("\\")):
             lines.append(code)
     return hashlib.sha256("\n".join(lines).encode(errors="surrogatepass")).hexdigest()
+
+
+def cells_digest(notebook: Path) -> str:
+    """Of the code and the labels. In a magic, a # need not begin a comment."""
+    cells = []
+    for cell in read_cells(notebook, notebook.read_bytes()):
+        has_magic = re.search(r"(?m)(^|=)\s*[%!]", cell.source)
+        code = cell.source.strip() if has_magic else code_digest(cell.source.encode())
+        if code != code_digest(b""):
+            cells.append([code, cell.label, cell.may_fail])
+    return digest_of(cells)

@@ -26,18 +26,26 @@ def spellings_in(source: bytes) -> Spellings:
             nodes = list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError, RecursionError):
         return Spellings([], [])
+    spelt = spell(nodes)
+    for node in nodes:
+        for harmless in _harmless_parts(node):
+            _forget(harmless, spelt)
+    # What looks like a placeholder may be a part of a name.
+    plain = {n.value for n in spelt if isinstance(n, ast.Constant) and isinstance(n.value, str)}
+    return Spellings(
+        sorted({*spelt.values(), *plain}), sorted({name for node in nodes for name in _names(node)})
+    )
+
+
+def spell(nodes: list[ast.AST]) -> dict[ast.AST, str]:
+    """The text that each may give. They are in the order of `ast.walk`."""
     spelt: dict[ast.AST, str] = {}
     for node in reversed(nodes):  # each after its parts
         if (text := _spell(node, spelt)).strip(f"{_GAP}/"):
             spelt[node] = text
-    for node in nodes:
-        for harmless in _harmless_parts(node):
-            _forget(harmless, spelt)
-    texts = {form for text in spelt.values() for form in (text, _PLACEHOLDER.sub(_GAP, text))}
-    return Spellings(
-        sorted({re.sub(f"{_GAP}+", "*", text) for text in texts}),
-        sorted({name for node in nodes for name in _names(node)}),
-    )
+    return {
+        node: re.sub(f"{_GAP}+", "*", _PLACEHOLDER.sub(_GAP, text)) for node, text in spelt.items()
+    }
 
 
 def words_in(text: str) -> set[str]:
@@ -61,6 +69,10 @@ def _spell(node: ast.AST, spelt: dict[ast.AST, str]) -> str:
             return joined("", parts)
         case ast.BinOp(left, ast.Add() | ast.Div() as operator, right):
             return joined("/" * isinstance(operator, ast.Div), [left, right])
+        case ast.BinOp(template, ast.Mod()) | ast.Call(ast.Attribute(template, "format")):
+            return spelt.get(template, "")
+        case ast.Call(ast.Name("str"), [part]):
+            return spelt.get(part, "")
         case ast.Call(ast.Attribute(_, name) | ast.Name(name), parts) if name in _PATH_MAKERS:
             return joined("/", parts)
     return ""

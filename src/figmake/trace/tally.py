@@ -96,6 +96,7 @@ def _packages(ledger: Ledger, code: set[str]) -> set[str]:
     keys = package_inputs(ledger.now.libraries, ledger.events.optional_packages, named)
     usual = {str(ledger.scope.root), str(ledger.scope.root / "scripts")}
     folders = as_prefixes(*set(python_path()) - usual)
+    keys -= set() if code or ledger.events["cell"] else {"library:python"}
     return keys | {"pythonpath:" for path in code if path.startswith(folders)}
 
 
@@ -108,8 +109,8 @@ def _is_beyond_a_cache(ledger: Ledger, output: str) -> bool:
 
 def _has_stray_writes(ledger: Ledger) -> bool:
     """Whether a program that the step started may have changed a file that we know nothing of."""
-    events, assets = ledger.events, os.path.join(ledger.scope.root, "assets", "")
-    return bool(events["program"]) and any(
+    events, assets = ledger.events, os.path.join(ledger.scope.assets, "")
+    return bool(events["program"] and not ledger.hints.outputs) and any(
         ledger.is_output(path) and not ledger.hints.is_anothers(path)
         for path in ledger.hints.census.changed_files()
         if path not in ledger.written and not events.is_own(path) and not path.startswith(assets)

@@ -29,10 +29,10 @@ class Read(NamedTuple):
 
 
 class Trace:
-    def __init__(self, root: Path, folder: Path, patches: Patches) -> None:
+    def __init__(self, root: Path, assets: str, folder: Path, patches: Patches) -> None:
         self.patches = patches
-        self.scope = Scope(root)
-        self.fingerprints = Fingerprints(root)
+        self.scope = Scope(root, assets)
+        self.fingerprints = Fingerprints(root, assets)
         self._folder = folder
         self._logged: set[object] = set()
         self._replaced: set[str] = set()
@@ -85,7 +85,8 @@ class Trace:
         """The user's code, as it is about to be executed."""
         path = self.locate(file)
         if not self.scope.is_ignored(path) and (key := self._key("code", path, file)):
-            self.log("code", key, path, source, os.getcwd())
+            self.log("code", key, path, source)
+            self.log("working_folder", os.getcwd())
 
     def wrote(self, path: str, *, appending: bool = False) -> None:
         """The script made, changed or removed this. Unless it appended, the rest is no input."""
@@ -108,7 +109,7 @@ class Trace:
             return False
         if origin.passed("importlib.metadata"):  # it looks all along the import path
             return False
-        if kind == "exists" and (self.scope.root / "assets").is_relative_to(path):
+        if kind == "exists" and self.scope.assets.is_relative_to(path):
             return False  # the project's own place is no input, and neither is `assets` itself
         if self.scope.is_inside(path):
             return kind == "file" or not origin.importing

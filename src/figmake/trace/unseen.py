@@ -15,7 +15,7 @@ from figmake.trace.resolving import Resolver
 _MOST_FILES = 2_000
 _MOST_BYTES = 1 << 30
 _SETTINGS_FILE_BYTES = 64 << 10
-_NAMES_NO_DATA = (".py", ".md", ".mplstyle", "matplotlibrc")
+_NAMES_NO_DATA = (".py", ".ipynb", ".md", ".mplstyle", "matplotlibrc")
 
 
 class Unseen:
@@ -29,7 +29,7 @@ class Unseen:
             str(up) for up in Path(self._hints.script).parents if up.is_relative_to(root)
         ]
         self._resolver = Resolver(
-            ledger.scope, [*events.working_folders, *self._homes], self._opened
+            ledger.scope, [*events["working_folder"], *self._homes], self._opened
         )
         self._written_before = set(map(canonical, before.written))
         self._updated_before = {
@@ -56,9 +56,13 @@ class Unseen:
 
     def _patterns(self) -> Iterator[str]:
         events, words = self._events, self._ledger.clues.words
-        yield from self._resolver.spelt_in(words, events.working_folders)
+        yield from self._resolver.spelt_in(words, events["working_folder"])
         styles = {path for path in events["style"] if Path(path).stem in words}
-        yield from map(glob.escape, filter(os.path.isfile, events["named"] | styles))
+        is_inside = self._ledger.scope.is_inside
+        named = {
+            path for path in events["named"] if is_inside(path) or not os.access(path, os.X_OK)
+        }
+        yield from map(glob.escape, filter(os.path.isfile, named | styles))
         for key, path, how, *_ in events.reads.values():  # what it lists and does not open
             is_folder = key.startswith("folder:") and path not in self._homes
             if (is_folder or key.startswith("glob:")) and how == "opened":
@@ -71,7 +75,7 @@ class Unseen:
     def _guess(self, pattern: str) -> list[str]:
         """Returns the files that are taken to have been read."""
         ledger = self._ledger
-        records = os.path.join(ledger.scope.root, "assets", ".records", "")
+        records = os.path.join(ledger.scope.assets, ".records", "")
         files = [
             path
             for path in map(ledger.scope.locate, ledger.now.matches(pattern))
@@ -89,7 +93,7 @@ class Unseen:
         if files and not changed and "*" in pattern.replace("[*]", ""):
             ledger.add("glob", pattern)
         for path in files:
-            ledger.add("code" if path.endswith(".py") else "file", path)
+            ledger.add({".py": "code", ".ipynb": "cells"}.get(Path(path).suffix, "file"), path)
         return files
 
     def _add_read_back(self) -> None:

@@ -1,5 +1,6 @@
 """LaTeX: a file of macros to `\\input` in the preamble."""
 
+import posixpath
 import re
 import unicodedata
 
@@ -88,7 +89,7 @@ def _key(name: str) -> str:
 def _image(picture: Picture, assets: str) -> str:
     if not (still := picture.for_print(_FILES)):
         return rf"\figmakelacking{{{_key(str(picture.lacks_for_print('LaTeX', 'pdf')))}}}"
-    path = f"{assets}/{still.file}".removeprefix("./")
+    path = posixpath.normpath(f"{assets}/{still.file}")
     path = re.sub(r"[%#{}~^&$\\]", lambda sign: rf"\figmakecharacter{{{ord(sign[0])}}}", path)
     return rf"\figmakeinclude{{{path}}}{{{still.width * 0.75:g}bp}}{{{escape(picture.alt)}}}"
 

@@ -6,7 +6,7 @@ import yaml
 
 from figmake.publish.catalogue import Catalogue
 from figmake.publish.formatting import format_value
-from figmake.publish.picture import Picture, Variant
+from figmake.publish.picture import Picture, Rendition
 from figmake.publish.sites import Links
 from figmake.publish.targets import web
 from figmake.publish.targets.exporting import HEADER, Export, label
@@ -47,13 +47,13 @@ def _for_screens(picture: Picture, links: Links) -> list[str]:
     ]
 
 
-def _themed(picture: Picture, variants: list[Variant], links: Links) -> str:
+def _themed(picture: Picture, renditions: list[Rendition], links: Links) -> str:
     """The site's own switch picks the theme, which need not be that of the reader's system."""
-    sharpest = {variant.asset.theme: variant for variant in variants}
+    sharpest = {rendition.asset.theme: rendition for rendition in renditions}
     images = []
-    for theme, variant in sharpest.items():
+    for theme, rendition in sharpest.items():
         switch = f".{theme}-content " if len(sharpest) > 1 else ""
-        images.append(_image(picture, variant, links, switch + web.size(variant)))
+        images.append(_image(picture, rendition, links, switch + web.size(rendition)))
     return "".join(images)
 
 
@@ -70,8 +70,8 @@ def _for_print(picture: Picture, links: Links) -> list[str]:
     return [_only_in("latex", latex), _not_in("html", _not_in("latex", others))]
 
 
-def _image(picture: Picture, variant: Variant, links: Links, attributes: str) -> str:
-    return f'![]({links.to(variant.file)}){{{attributes} fig-alt="{web.escape(picture.alt)}"}}'
+def _image(picture: Picture, rendition: Rendition, links: Links, attributes: str) -> str:
+    return f'![]({links.to(rendition.file)}){{{attributes} fig-alt="{web.escape(picture.alt)}"}}'
 
 
 def _only_in(output: str, content: str) -> str:

@@ -1,5 +1,6 @@
 """Typst: a module of functions to `#import`."""
 
+import posixpath
 import re
 from typing import Any
 
@@ -39,7 +40,7 @@ def _figure(picture: Picture, assets: str) -> dict[str, Any]:
     texts = {"alt": picture.alt, "caption": with_minus_signs(picture.caption)}
     if not (still := picture.for_print(_FILES)):
         return {"lacking": str(picture.lacks_for_print("Typst", "svg")), **texts}
-    return {"file": f"{assets}/{still.file}", "width": still.width, **texts}
+    return {"file": posixpath.normpath(f"{assets}/{still.file}"), "width": still.width, **texts}
 
 
 def _literal(data: Any) -> str:

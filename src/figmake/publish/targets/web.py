@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from figmake.publish.formatting import TextTable
-from figmake.publish.picture import Picture, Variant
+from figmake.publish.picture import Picture, Rendition
 from figmake.publish.sites import Links
 
 STILLS = ("png", "webp", "svg", "jpg", "jpeg", "gif")
@@ -69,21 +69,23 @@ def _with_sources(image: str, sources: list[str]) -> list[str]:
     return ["<picture>", *(f"  {line}" for line in [*sources, image]), "</picture>"]
 
 
-def _sources(variants: list[Variant], links: Links, reduced_motion: bool = False) -> Iterator[str]:
+def _sources(
+    renditions: list[Rendition], links: Links, reduced_motion: bool = False
+) -> Iterator[str]:
     """The most particular first, with one address each, which is all that GitHub rewrites."""
-    for variant in reversed(variants):
+    for rendition in reversed(renditions):
         conditions = ["(prefers-reduced-motion: reduce)"] if reduced_motion else []
-        if variant.dark and not variants[0].dark:
+        if rendition.dark and not renditions[0].dark:
             # For a reader who has chosen its dark theme, GitHub switches on every source that
             # has the spelling with a space, whatever else it asks. That must not stop animations.
             conditions.append(f"(prefers-color-scheme:{'' if reduced_motion else ' '}dark)")
-        if variant.asset.scale > 1:
+        if rendition.asset.scale > 1:
             conditions.append("(min-resolution: 1.25dppx)")
         if conditions:
-            yield f'<source media="{" and ".join(conditions)}" srcset="{links.to(variant.file)}">'
+            yield f'<source media="{" and ".join(conditions)}" srcset="{links.to(rendition.file)}">'
 
 
-def video(picture: Picture, film: Variant, stills: list[Variant], links: Links) -> str:
+def video(picture: Picture, film: Rendition, stills: list[Rendition], links: Links) -> str:
     poster = f' poster="{links.to(stills[0].file)}"' if stills else ""
     return (
         f'<video src="{links.to(film.file)}"{poster} aria-label="{escape(picture.alt)}" '
@@ -91,8 +93,8 @@ def video(picture: Picture, film: Variant, stills: list[Variant], links: Links) 
     )
 
 
-def size(variant: Variant) -> str:
-    return f'width="{variant.width}" height="{variant.height}" {_FIT}'
+def size(rendition: Rendition) -> str:
+    return f'width="{rendition.width}" height="{rendition.height}" {_FIT}'
 
 
 def pipe_table(table: TextTable) -> list[str]:

@@ -19,7 +19,7 @@ from figmake.review.check.chaos import diverged_steps
 
 @dataclass
 class Outputs:
-    folder: Path
+    project: Project
     manifest: Manifest
     records: dict[str, Record]
 
@@ -30,14 +30,16 @@ class Outputs:
 
     def _difference(self, later: "Outputs", name: str) -> str | None:
         old, new = self.manifest.assets[name], later.manifest.assets[name]
-        return asset_difference(old, new, self.folder / name, later.folder / name)
+        return asset_difference(
+            old, new, self.project.asset_path(name), later.project.asset_path(name)
+        )
 
 
 class Run(Outputs):
     """A build into a scratch folder."""
 
     def __init__(self, project: Project, result: BuildResult) -> None:
-        super().__init__(project.assets, result.manifest, read_records(project))
+        super().__init__(project, result.manifest, read_records(project))
         self.ok = result.ok
         self.outcomes = result.outcomes
         self.built = [name for name, outcome in self.outcomes.items() if outcome.status == "built"]
@@ -45,7 +47,7 @@ class Run(Outputs):
     def written_by(self, name: str) -> dict[str, Path]:
         """The committed files that a step gave here, by their paths in the project."""
         copies = {
-            path: written_copy(self.folder, name, path) for path in self.records[name].written
+            path: written_copy(self.project, name, path) for path in self.records[name].written
         }
         return {path: copy for path, copy in copies.items() if copy.is_file()}
 
@@ -72,7 +74,7 @@ class Evidence:
         records = read_records(self.project)
         stored, recorded = vars(self.stored_manifest or Manifest()), vars(manifest_of(records))
         manifest = Manifest(**{part: stored[part] | recorded[part] for part in stored})
-        return Outputs(self.project.assets, manifest, records)
+        return Outputs(self.project, manifest, records)
 
     @cached_property
     def intact(self) -> dict[str, Asset]:
@@ -81,7 +83,9 @@ class Evidence:
             name: asset
             for name, asset in self.committed.manifest.assets.items()
             if name in self.trial.manifest.assets
-            and self.freshness.fingerprints.verifies(f"file:assets/{name}", asset.sha256)
+            and self.freshness.fingerprints.verifies(
+                f"file:{self.project.output_name(name)}", asset.sha256
+            )
         }
 
     @cached_property
@@ -97,7 +101,7 @@ class Evidence:
         comparable = [
             name
             for name, asset in self.intact.items()
-            if asset.scene not in self.diverged and (self.trial.folder / name).is_file()
+            if asset.scene not in self.diverged and self.trial.project.asset_path(name).is_file()
         ]
         return self.committed.differences(self.trial, comparable)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from figmake.project.layout import Project
 from figmake.project.manifest import Asset
 
 REBUILD = "Run `figmake build`, look at `figmake diff`, and commit the result."
@@ -18,7 +19,7 @@ class Finding:
 
 
 def about_assets(
-    problems: Iterable[tuple[str, str]], assets: Mapping[str, Asset], fix: str
+    project: Project, problems: Iterable[tuple[str, str]], assets: Mapping[str, Asset], fix: str
 ) -> Iterator[Finding]:
     """A finding for each (file, problem), but only one for all the frames of an animation."""
     groups: dict[tuple[str, str], list[tuple[str, str]]] = {}
@@ -28,7 +29,7 @@ def about_assets(
         groups.setdefault(key, []).append((name, problem))
     for (name, problem), *others in groups.values():
         more = f" and {len(others):,} more in that folder" if others else ""
-        yield Finding(f"assets/{name}{more}", problem, fix)
+        yield Finding(project.output_name(name) + more, problem, fix)
 
 
 def first_few(names: list[str]) -> str:

@@ -1,27 +1,26 @@
 """Which files were added, removed or changed, grouped by picture."""
 
 import filecmp
-from pathlib import Path
 
 from figmake.compare.pictures import difference
 from figmake.errors import FigmakeError
+from figmake.project.layout import Project, is_in_place
 from figmake.project.manifest import Manifest
 from figmake.review.diff.model import FileChange, PictureChange, Status, Version
 
 
-def versions(folder: Path, manifest: Manifest) -> dict[str, Version]:
-    """The files that the manifest lists and the folder holds. Frames go by their folder's name."""
+def versions(project: Project, manifest: Manifest) -> dict[str, Version]:
+    """The files that the manifest lists and that are there. Frames go by their folder's name."""
     groups: dict[str, list[str]] = {}
-    inside = folder.resolve()
     for name, asset in manifest.assets.items():
-        path = (folder / name).resolve()
-        if path.is_file() and path.is_relative_to(inside):
-            key = f"{name.rpartition('/')[0]}/" if asset.role == "frame" else name
+        if project.shown_asset(name):
+            label = project.output_name(name) if is_in_place(name) else name
+            key = f"{label.rpartition('/')[0]}/" if asset.role == "frame" else label
             groups.setdefault(key, []).append(name)
     found = {}
     for key, names in groups.items():
         names.sort(key=lambda name: (len(name), name))  # frame 10000 follows frame 9999
-        paths, asset = [folder / name for name in names], manifest.assets[names[0]]
+        paths, asset = [*map(project.asset_path, names)], manifest.assets[names[0]]
         frames = len(paths) if asset.role == "frame" else asset.frames_drawn
         found[key] = Version(paths, asset, sum(path.stat().st_size for path in paths), frames)
     return found

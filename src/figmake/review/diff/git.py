@@ -1,8 +1,9 @@
-"""Read `assets/` as it was at a commit, touching neither the working tree nor the index."""
+"""Read the assets as they were at a commit, touching neither the working tree nor the index."""
 
 import os
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,12 +55,19 @@ def resolve(root: Path, ref: str) -> Commit:
     return Commit(commit, subject.decode(errors="replace").strip())
 
 
-def extract_assets(root: Path, commit: Commit, scratch: Path) -> Path:
-    """The folder in `scratch` that holds them. A checkout applies filters, such as Git LFS."""
-    index = scratch / "index"
-    _git(root, "read-tree", commit.hash, index=index)
-    names = _git(root, "ls-files", "-z", "--", "assets", index=index)
-    into = f"--prefix={scratch.as_posix()}/tree/"
-    _git(root, "checkout-index", "-z", "--stdin", into, given=names, index=index)
-    below_top = os.fsdecode(_git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
-    return scratch / "tree" / below_top / "assets"
+class Checkout:
+    """Some of a commit's files, in a scratch folder. It applies filters, such as Git LFS."""
+
+    def __init__(self, root: Path, commit: Commit, scratch: Path) -> None:
+        self._original, self._scratch = root, scratch
+        _git(root, "read-tree", commit.hash, index=scratch / "index")
+        self._names = os.fsdecode(_git(root, "ls-files", "-z", index=scratch / "index")).split("\0")
+        below_top = os.fsdecode(_git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
+        self.root = scratch / "tree" / below_top
+
+    def extract(self, is_wanted: Callable[[str], bool]) -> None:
+        names = b"".join(
+            os.fsencode(name) + b"\0" for name in self._names if name and is_wanted(name)
+        )
+        into, index = f"--prefix={self._scratch.as_posix()}/tree/", self._scratch / "index"
+        _git(self._original, "checkout-index", "-z", "--stdin", into, given=names, index=index)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from figmake.project.config import THEMES
@@ -20,7 +19,7 @@ def report_page(project: Project, stale: Mapping[str, list[str]]) -> str:
     notices = {
         name: Notice("warn", "Out of date", "\n".join(reasons)) for name, reasons in stale.items()
     }
-    return gallery_page(project, notices, partial(_embedded, project.assets))
+    return gallery_page(project, notices, partial(_embedded, project))
 
 
 def gallery_page(
@@ -51,8 +50,8 @@ def _background(project: Project, theme: str) -> str:
     return color if is_css else THEMES[theme]["background"]
 
 
-def _embedded(assets: Path, file: str) -> str | None:
-    path = assets / file
+def _embedded(project: Project, file: str) -> str | None:
+    path = project.asset_path(file)
     if not path.is_file() or path.stat().st_size > MAX_EMBEDDED_MB * KB * KB:
         return None
     return data_uri(path.read_bytes(), file)

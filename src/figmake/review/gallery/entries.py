@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from figmake.project.layout import Project, Step
+from figmake.project.config import Step
+from figmake.project.layout import Project
 from figmake.project.records import Record, manifest_of, read_records
 from figmake.publish import article_paths, format_table, format_value
 from figmake.publish.catalogue import Catalogue
@@ -15,6 +16,7 @@ from figmake.trace.libraries import version_in
 
 _INPUT_HEADINGS = {
     "code": "Files",
+    "cells": "Files",
     "file": "Files",
     "database": "Files",
     "folder": "Listings",
@@ -74,7 +76,7 @@ def _entry(step: Step, record: Record, exhibits: list[Exhibit], users: list[str]
 
 def _inputs(step: Step, record: Record) -> dict[str, list[str]]:
     inputs: dict[str, list[str]] = {heading: [] for heading in _INPUT_HEADINGS.values()}
-    inputs["Files"].append(step.script)
+    inputs["Files"] += filter(None, [step.script])
     for key, fingerprint in record.inputs.items():
         kind, _, subject = key.partition(":")
         # That a file or library is still missing matters to a build, but not to a reader.

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from figmake.errors import FigmakeError
 from figmake.project.config import THEMES
-from figmake.project.layout import Project
+from figmake.project.layout import Project, is_in_place
 from figmake.project.manifest import KB, Asset
 from figmake.publish import Picture, figure_markup
 from figmake.publish.catalogue import Catalogue
-from figmake.publish.picture import Variant
+from figmake.publish.picture import Rendition
 from figmake.publish.sites import relative
 from figmake.publish.targets import DIALECTS
 from figmake.publish.targets.web import ANIMATIONS, STILLS
@@ -21,8 +21,8 @@ _TARGETS = {"github": "HTML", "quarto": "Quarto", "latex": "LaTeX", "typst": "Ty
 
 class Pane(NamedTuple):
     theme: str
-    shown: Variant
-    poster: Variant | None
+    shown: Rendition
+    poster: Rendition | None
 
 
 class FileRow(NamedTuple):
@@ -61,14 +61,14 @@ def exhibit_of(project: Project, catalogue: Catalogue, picture: Picture, folder:
 
 
 def _pane(picture: Picture, theme: str) -> Pane:
-    def sharpest(variants: list[Variant]) -> Variant | None:
-        return max(variants, key=lambda v: (v.asset.theme == theme, v.asset.scale), default=None)
+    def sharpest(renditions: list[Rendition]) -> Rendition | None:
+        return max(renditions, key=lambda v: (v.asset.theme == theme, v.asset.scale), default=None)
 
     still = sharpest(picture.stills(STILLS))
     if moving := sharpest(picture.animations([*ANIMATIONS, "mp4"])):
         return Pane(theme, moving, still)
     # What is left is a PDF or the like, or a folder of frames, of which the last is shown.
-    others = [Variant(*item) for item in sorted(picture.files.items(), reverse=True)]
+    others = [Rendition(*item) for item in sorted(picture.files.items(), reverse=True)]
     return Pane(theme, still or sharpest(others) or others[0], None)
 
 
@@ -76,6 +76,7 @@ def _file_rows(picture: Picture, max_kb: float | None) -> list[FileRow]:
     """A folder of frames takes one row. The budget is for each file, so its largest counts."""
     groups: dict[str, list[Asset]] = {}
     for name, asset in sorted(picture.files.items(), key=_plainest_first):
+        name = name.lstrip("./") if is_in_place(name) else name
         row = f"{PurePosixPath(name).parent}/" if asset.role == "frame" else name
         groups.setdefault(row, []).append(asset)
     rows = []

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from figmake.build.session import Outcome
+from figmake.project.discovery import CONFIG_FILES
 from figmake.review.watch.cancelling import running_step_was_edited
 from figmake.review.watch.preview import preview_pages
 from figmake.review.watch.rebuilding import Rebuilder
@@ -59,7 +60,7 @@ def watch(root: Path, site: Site, listener: Callable[[Outcome], object]) -> NoRe
 def _echoes_among(changed: set[str], inputs: Collection[str], so_far: int) -> set[str]:
     ignored = set()
     for path in changed:
-        is_code = path.endswith((".py", "config.yaml"))
+        is_code = path.endswith((".py", ".ipynb", *CONFIG_FILES))
         kind = "other" if path not in inputs else "code" if is_code else "input"
         if so_far >= _ECHOES[kind]:
             ignored.add(path)

@@ -1,19 +1,18 @@
 """The pages of the live preview. Each is made when a browser asks for it."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
 from figmake.build.session import Outcome
 from figmake.errors import FigmakeError
-from figmake.project.files import change_signature, digest_of
-from figmake.project.layout import Project
+from figmake.project.files import digest_of, signature_of
+from figmake.project.layout import Project, is_in_place
 from figmake.project.records import manifest_of, read_records
 from figmake.publish.articles import Page, find_pages
 from figmake.publish.catalogue import Catalogue
@@ -27,7 +26,7 @@ from figmake.review.watch.server import Pages, Site
 
 _LAYOUT = "watch/live.html"
 _OUTPUT_LINES = 10  # of what a failed script printed; the terminal has it all
-_ASSET_LINK = re.compile(r'(?<=\s)(src|srcset|poster|href)="(?:\.{0,2}/)*assets/([^"?#\s]+)"')
+_LINK = re.compile(r'(?<=\s)(src|srcset|poster|href)="(?:\.{0,2}/)*([^"?#\s:]+)"')
 _FIGURE_MARKER = re.compile(r"<!--\s*figure\s+(.+?)\s*-->")
 
 
@@ -38,7 +37,8 @@ def preview_pages(
     # An article's address is its path, so that its relative links work.
     articles = {"/" + page.name.replace("../", "up/"): page for page in listed}
     notices = {name: _notice(outcome) for name, outcome in failures.items()}
-    preview = _Preview(site.assets, articles, notices, list(problems))
+    files = _Files(project)
+    site.find_file, preview = files.find, _Preview(files, articles, notices, list(problems))
     if project is None:
         return {"/": preview.errors_only}
     pages = {address: partial(preview.article, project, address) for address in articles}
@@ -53,9 +53,38 @@ def _notice(outcome: Outcome) -> Notice:
     return Notice("warn", "Skipped", details)
 
 
+class _Files:
+    """What is served beside pages: `assets/` without hidden files, and the pictures in place."""
+
+    def __init__(self, project: Project | None) -> None:
+        self._project = project
+
+    @cached_property
+    def _in_place(self) -> set[str]:
+        records = read_records(self._project).values() if self._project else ()
+        return {name for record in records for name in record.assets if is_in_place(name)}
+
+    def find(self, address: str) -> Path | None:
+        if not (project := self._project) or "\0" in address:
+            return None
+        name = project.asset_name(address.lstrip("/") or ".")
+        path = (
+            project.shown_asset(name) if name in self._in_place or not is_in_place(name) else None
+        )
+        below = path and path.relative_to(
+            (project.root if is_in_place(name) else project.assets).resolve()
+        )
+        return None if below and any(part.startswith(".") for part in below.parts) else path
+
+    def address(self, path: str) -> str | None:
+        """It changes with the file, or the browser would keep the old picture."""
+        file = self.find(path)
+        return f"/{quote(path)}?{digest_of(signature_of(file))}" if file else None
+
+
 @dataclass(frozen=True)
 class _Preview:
-    assets: Path
+    files: _Files
     articles: dict[str, Page]
     notices: dict[str, Notice]
     problems: list[str]
@@ -71,7 +100,13 @@ class _Preview:
 
     def gallery(self, project: Project, nonce: str) -> str:
         context = self._context("/", nonce, unplaced={})
-        return gallery_page(project, self.notices, self._address, _LAYOUT, **context)
+        return gallery_page(
+            project,
+            self.notices,
+            lambda file: self.files.address(project.output_name(file)),
+            _LAYOUT,
+            **context,
+        )
 
     def article(self, project: Project, address: str, nonce: str) -> str:
         page = self.articles[address]
@@ -85,9 +120,13 @@ class _Preview:
                 return marker[0]
             return render_page("watch/failure.html", step=step, shown=unplaced.pop(step))
 
+        def with_address(link: re.Match[str]) -> str:
+            address = self.files.address(unquote(link[2]))
+            return f'{link[1]}="{address}"' if address else link[0]
+
         text = _filled_for_browser(project, page, catalogue)
         html = text if page.target == "html" else render_markdown(text)
-        html = _ASSET_LINK.sub(lambda link: f'{link[1]}="{self._address(unquote(link[2]))}"', html)
+        html = _LINK.sub(with_address, html)
         html = _FIGURE_MARKER.sub(with_notice, html)
         context = self._context(address, nonce, unplaced)
         return render_page("watch/article.html", name=page.name, html=html, **context)
@@ -101,14 +140,6 @@ class _Preview:
             "unplaced": unplaced,
             "problems": self.problems,
         }
-
-    def _address(self, file: str) -> str:
-        """It changes with the file, or the browser would keep the old picture."""
-        try:
-            version = digest_of(change_signature(os.stat(self.assets / file)))
-        except (OSError, ValueError):
-            version = "missing"
-        return f"/assets/{quote(file)}?{version}"
 
 
 def _filled_for_browser(project: Project, page: Page, catalogue: Catalogue) -> str:

@@ -9,6 +9,7 @@ from figmake.build.building import build
 from figmake.build.locking import only_build
 from figmake.build.session import Outcome
 from figmake.errors import FigmakeError
+from figmake.project.discovery import CONFIG_FILES
 from figmake.project.layout import Project
 from figmake.project.manifest import Manifest
 from figmake.project.records import read_records
@@ -16,7 +17,11 @@ from figmake.publish import article_paths, embed
 from figmake.review.watch.cancelling import Superseded, cancelled_when
 from figmake.review.watch.scope import steps_to_build
 
-_STRUCTURE = {"file:config.yaml", "folder:scenes", "folder:scripts/experiments"}
+_STRUCTURE = {
+    *(f"file:{name}" for name in CONFIG_FILES),
+    "folder:scenes",
+    "folder:scripts/experiments",
+}
 
 
 class Rebuilder:
@@ -61,7 +66,7 @@ class Rebuilder:
             self.problems.append(str(error))
 
     def list_inputs(self, project: Project) -> None:
-        read = {f"file:{step.script}" for step in project.steps.values()}
+        read = {f"file:{step.script}" for step in project.steps.values() if step.script}
         read.update(*(outcome.inputs for outcome in self.failures.values()))
         with suppress(FigmakeError):  # the build has reported it
             read.update(*(record.inputs for record in read_records(project).values()))

@@ -120,9 +120,9 @@ def _files_below(root: str) -> Iterator[str]:
         folder = folders.popleft()
         with suppress(OSError), os.scandir(folder) as listing:
             entries = {entry.name: entry for entry in listing if _is_content(entry.name)}
-            if folder == root:
-                entries.pop("assets", None)
-            elif is_tools_folder(folder, entries):
+            if os.path.isdir(os.path.join(folder, ".records")):  # `assets/`
+                continue
+            if folder != root and is_tools_folder(folder, entries):
                 continue
             for entry in entries.values():
                 if not entry.is_dir():

@@ -31,8 +31,8 @@ Pages = Mapping[str, Callable[[str], str]]
 class Site:
     """What is on show. Browsers hear of each change, and then fetch their page again."""
 
-    def __init__(self, assets: Path) -> None:
-        self.assets = assets
+    def __init__(self) -> None:
+        self.find_file: Callable[[str], Path | None] = lambda _: None  # by its address
         self.pages: Pages = {}
         self.version = ""
         self.building = True
@@ -53,17 +53,6 @@ class Site:
 
     def status(self) -> str:
         return f"{self.version} {'building' if self.building else 'ready'}"
-
-    def asset(self, path: str) -> Path | None:
-        """The file at this address, if it really lies in `assets/` and is not hidden."""
-        if not path.startswith("/assets/") or "\0" in path:
-            return None
-        folder = Path(os.path.realpath(self.assets))
-        file = Path(os.path.realpath(folder / path.removeprefix("/assets/")))
-        if not file.is_relative_to(folder) or not os.path.isfile(file):
-            return None
-        hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-        return None if hidden else file
 
 
 class _Server(ThreadingTCPServer):
@@ -93,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
             content = page(nonce).encode(errors="replace")
             self._begin("text/html; charset=utf-8", f"'nonce-{nonce}'", len(content))
             self.wfile.write(content)
-        elif asset := site.asset(path):
+        elif asset := site.find_file(path):
             with open(asset, "rb") as file:
                 self._begin(media_type(asset.name), length=os.fstat(file.fileno()).st_size)
                 shutil.copyfileobj(file, self.wfile)

@@ -1,6 +1,6 @@
 # Every key is optional. `figmake build` names any that is misspelt.
 
-# Each scene's random numbers come from this seed and the scene's name.
+# Each step's random numbers come from this seed and the step's name.
 seed: 1
 
 # A folder through which co-authors share results, so that none is computed twice.
@@ -9,10 +9,9 @@ seed: 1
 # Markdown files in which to fill markers such as <!-- figure NAME --> <!-- / -->.
 articles: []
 
-# Settings for scenes/NAME.py, such as:
-#   NAME:
+# Each file in scenes/ is a scene, and so is each entry with a `script`. Other keys are:
 #     alt: What the picture shows, for those who cannot see it.
 #     formats: [png, pdf]
-#     max_kb: 200
 #     args: [--size, "100"]
+#     skip: true
 scenes:

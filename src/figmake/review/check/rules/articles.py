@@ -55,7 +55,7 @@ def figures_have_alt_text(evidence: Evidence) -> Iterator[Finding]:
     for picture in publish.embedded_pictures(evidence.project, evidence.accepted):
         if not picture.alt.strip():
             yield Finding(
-                f"assets/{next(iter(picture.files))}",
+                evidence.project.output_name(next(iter(picture.files))),
                 "is embedded, and has no alt text",
-                f"Describe it in config.yaml, under scenes: {picture.scene}: alt.",
+                f"Describe it in {evidence.project.config.file}, as the `alt` of {picture.scene}.",
             )

@@ -17,22 +17,22 @@ _SLOW = (".mp4", ".pdf")
 
 def nothing_is_blank(evidence: Evidence) -> Iterator[Finding]:
     """One format of each drawing is read, since all hold the same."""
-    assets, folder = evidence.trial.manifest.assets, evidence.trial.folder
+    assets, trial = evidence.trial.manifest.assets, evidence.trial.project
     drawings: dict[Hashable, list[str]] = {}
     for name in sorted(assets, key=lambda name: (name.endswith(_SLOW), assets[name].scale, name)):
         asset = assets[name]
         files = drawings.setdefault((asset.picture, asset.role, asset.theme), [])
-        readable = name.lower().endswith(READABLE) and (folder / name).is_file()
+        readable = name.lower().endswith(READABLE) and trial.asset_path(name).is_file()
         if readable and (asset.role == "frame" or not files):
             files.append(name)
     for files in drawings.values():
         if not files:
             continue
         bare_axes = any(map(says_blank, assets[files[0]].problems))
-        if bare_axes or all(_is_blank(folder / name) for name in files):
-            script = evidence.project.steps[assets[files[0]].scene].script
+        if bare_axes or all(_is_blank(trial.asset_path(name)) for name in files):
+            script = evidence.project.steps[assets[files[0]].scene].source
             fix = f"See that {script} draws on the figure before it saves, shows or clears it."
-            yield Finding(f"assets/{files[0]}", "is blank", fix)
+            yield Finding(trial.output_name(files[0]), "is blank", fix)
 
 
 def says_blank(problem: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from figmake.project.manifest import KB, NO_GLYPH
+from figmake.project.manifest import KB, NO_GLYPH, SMALL_TEXT
 from figmake.project.units import kilobytes
 from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import Finding, about_assets
@@ -17,8 +17,8 @@ def within_budget(evidence: Evidence) -> Iterator[Finding]:
         if (budget := evidence.project.steps[asset.scene].settings.max_kb)
         and asset.bytes > budget * KB
     ]
-    fix = "Draw it smaller, with fewer frames or in another format, or raise max_kb in config.yaml."
-    return about_assets(problems, assets, fix)
+    fix = "Draw it smaller, with fewer frames or in another format, or raise max_kb."
+    return about_assets(evidence.project, problems, assets, fix)
 
 
 def all_text_is_legible(evidence: Evidence) -> Iterator[Finding]:
@@ -30,8 +30,10 @@ def all_text_is_legible(evidence: Evidence) -> Iterator[Finding]:
             if not says_blank(problem):
                 first.setdefault((asset.picture, problem), name)
     for (_, problem), name in first.items():
-        script = evidence.project.steps[assets[name].scene].script
+        script = evidence.project.steps[assets[name].scene].source
         fix = f'Make room for the text in {script}, such as with layout="constrained".'
         if problem.startswith(NO_GLYPH):
             fix = f"Add a font that has them to font.family, in {script} or in matplotlibrc."
-        yield Finding(f"assets/{name}", problem, fix)
+        elif problem.startswith(SMALL_TEXT):
+            fix = f"Raise its size, in {script} or in the style."
+        yield Finding(evidence.project.output_name(name), problem, fix)

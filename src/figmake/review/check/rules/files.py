@@ -9,7 +9,7 @@ from figmake.review.check.finding import REBUILD, Finding, about_assets, first_f
 
 
 def manifest_matches_records(evidence: Evidence) -> Iterator[Finding]:
-    subject, stored = "assets/manifest.json", evidence.stored_manifest
+    subject, stored = evidence.project.output_name("manifest.json"), evidence.stored_manifest
     if stored is None:
         damaged = evidence.project.manifest_path.exists()
         yield Finding(subject, "is damaged" if damaged else "is missing", REBUILD)
@@ -27,9 +27,9 @@ def manifest_matches_records(evidence: Evidence) -> Iterator[Finding]:
 
 def assets_are_intact(evidence: Evidence) -> Iterator[Finding]:
     def problem(name: str) -> str:
-        if not (evidence.project.assets / name).is_file():
+        if not evidence.project.asset_path(name).is_file():
             return "is missing"
-        if is_lfs_pointer(evidence.project.assets / name):
+        if is_lfs_pointer(evidence.project.asset_path(name)):
             return LFS_ADVICE
         if name not in evidence.committed.manifest.assets:
             return "is not in the manifest"
@@ -37,7 +37,7 @@ def assets_are_intact(evidence: Evidence) -> Iterator[Finding]:
 
     assets = evidence.trial.manifest.assets
     problems = [(name, problem(name)) for name in assets if name not in evidence.intact]
-    return about_assets(problems, assets, REBUILD)
+    return about_assets(evidence.project, problems, assets, REBUILD)
 
 
 def no_orphans(evidence: Evidence) -> Iterator[Finding]:
@@ -48,7 +48,7 @@ def no_orphans(evidence: Evidence) -> Iterator[Finding]:
         if name not in evidence.trial.manifest.assets
         and (asset.scene in evidence.trial.records or asset.scene not in evidence.project.steps)
     ]
-    return about_assets(problems, assets, REBUILD)
+    return about_assets(evidence.project, problems, assets, REBUILD)
 
 
 def strangers(evidence: Evidence) -> Iterator[Finding]:
@@ -64,4 +64,6 @@ def strangers(evidence: Evidence) -> Iterator[Finding]:
     unknown = [n for n in names if n not in known and n[0] != "."]
     if unknown:
         problem = f"holds what no scene makes, which is not checked: {first_few(unknown)}"
-        yield Finding("assets/", problem, "Delete any that is left over.", fails=False)
+        yield Finding(
+            project.output_name(""), problem, "Delete any that is left over.", fails=False
+        )

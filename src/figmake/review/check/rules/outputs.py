@@ -18,13 +18,18 @@ def same_written_files(evidence: Evidence) -> Iterator[Finding]:
         for path in sorted({*given, *(changed.keys() & record.written.keys() if record else ())}):
             if not (root / path).is_file() or is_lfs_pointer(root / path):
                 yield Finding(path, freshness.fate_of(path), REBUILD)
-            elif path in given and path != committed_arrays(name) and name not in evidence.diverged:
+            elif (
+                path in given
+                and path != committed_arrays(evidence.project, name)
+                and name not in evidence.diverged
+            ):
                 if difference := file_difference(root / path, given[path]):
                     yield Finding(
                         path, f"differs from what {name} now writes: {difference}", REBUILD
                     )
             elif path in changed and (
-                path == committed_arrays(name) or freshness.is_held(evidence.project.steps[name])
+                path == committed_arrays(evidence.project, name)
+                or freshness.is_held(evidence.project.steps[name])
             ):
                 yield Finding(path, freshness.fate_of(path), REBUILD)
 
@@ -36,4 +41,4 @@ def frozen_steps(evidence: Evidence) -> Iterator[Finding]:
             changes = evidence.freshness.changes(step)
             state = f"although {first_few(changes)}" if changes else "and up to date"
             fix = f"To run it, use `figmake build --force {name}`."
-            yield Finding(step.script, f"is frozen, {state}", fix, fails=False)
+            yield Finding(step.source, f"is frozen, {state}", fix, fails=False)

@@ -20,7 +20,7 @@ def same_twice(evidence: Evidence) -> Iterator[Finding]:
         return
     for name in first.built:
         if (outcome := second.outcomes[name]).status == "failed":
-            yield Finding(steps[name].script, "fails when run again", _FIX, outcome.error or "")
+            yield Finding(steps[name].source, "fails when run again", _FIX, outcome.error or "")
         if outcome.status != "built":
             continue
         old, new = first.records[name], second.records[name]
@@ -36,4 +36,4 @@ def same_twice(evidence: Evidence) -> Iterator[Finding]:
         ]
         if differing:
             problem = f"differs between two runs, in {first_few(differing)}"
-            yield Finding(steps[name].script, problem, _FIX)
+            yield Finding(steps[name].source, problem, _FIX)

@@ -8,7 +8,7 @@ from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import REBUILD, Finding, about_assets
 
 _NO_EDIT = (
-    "No code changed. If the run is chaotic, give the value a wider `tolerance` in config.yaml; "
+    "No code changed. If the run is chaotic, give the value a wider `tolerance`; "
     "if not, run `figmake build --force` and commit the result."
 )
 
@@ -18,7 +18,7 @@ def same_pictures(evidence: Evidence) -> Iterator[Finding]:
         (name, f"differs from what the code now draws: {difference}")
         for name, difference in evidence.picture_changes.items()
     ]
-    return about_assets(problems, evidence.intact, REBUILD)
+    return about_assets(evidence.project, problems, evidence.intact, REBUILD)
 
 
 def same_values(evidence: Evidence) -> Iterator[Finding]:
@@ -45,7 +45,7 @@ def chaotic_pictures(evidence: Evidence) -> Iterator[Finding]:
     }
     for scene in scenes:
         yield Finding(
-            evidence.project.steps[scene].script,
+            evidence.project.steps[scene].source,
             "draws a chaotic run that took another course here, so its pictures were not compared",
             "Nothing to do: no code changed, and the run's values are checked in their place.",
             fails=False,

@@ -10,7 +10,7 @@ from figmake.review.check.finding import Finding
 def scripts_succeed(evidence: Evidence) -> Iterator[Finding]:
     outcomes = evidence.trial.outcomes
     for name, outcome in outcomes.items():
-        script = evidence.project.steps[name].script
+        script = evidence.project.steps[name].source
         fix = "Fix the script that fails, then run `figmake build`."
         if outcome.status == "failed":
             yield Finding(script, "fails", fix, outcome.error or "")
@@ -29,4 +29,6 @@ def tolerances_are_used(evidence: Evidence) -> Iterator[Finding]:
         for pattern in step.settings.tolerance:
             if not any(matches(pattern, name, full_name) for full_name in names):
                 problem = f"the tolerance '{pattern}' covers no value or table of {name}"
-                yield Finding("config.yaml", problem, "Correct it, or remove it.", fails=False)
+                yield Finding(
+                    evidence.project.config.file, problem, "Correct it, or remove it.", fails=False
+                )

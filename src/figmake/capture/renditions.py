@@ -6,21 +6,22 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from figmake.capture.context import CaptureContext
-from figmake.capture.pictures import Picture, Variant
+from figmake.capture.pictures import Picture, Rendition
 from figmake.render import save_still, vanishing_ink
+from figmake.render.checks.small_text import small_text
 
 
-def draw_variants(
+def draw_renditions(
     context: CaptureContext,
     picture: Picture,
     figure: Figure,
-    variants: Iterable[Variant],
+    renditions: Iterable[Rendition],
     **options: Any,
 ) -> None:
-    for variant in variants:
-        draft = picture.files[variant] = context.draft(variant.format)
+    for rendition in renditions:
+        draft = picture.files[rendition] = context.draft(rendition.format)
         with context.doing("drawing"):
-            problems = save_still(figure, draft, scale=variant.scale, **options)
+            problems = save_still(figure, draft, scale=rendition.scale, **options)
         picture.problems += [problem for problem in problems if problem not in picture.problems]
 
 
@@ -30,15 +31,17 @@ def draw_still(
     saved: Picture | None = None,
     savefig_kwargs: Mapping[str, Any] | None = None,
 ) -> Picture:
-    """A figure that is shown, or else the other variants of one that has just been saved."""
+    """A figure that is shown, or else the other renditions of one that has just been saved."""
     options, picture = context.options, saved or Picture()
     formats = options.still_formats(picture.own.format if picture.own else "png")
-    wanted = [Variant("still", name, scale) for name in formats for scale in options.scales(name)]
-    missing = [variant for variant in wanted if variant != picture.own]
+    wanted = [Rendition("still", name, scale) for name in formats for scale in options.scales(name)]
+    missing = [rendition for rendition in wanted if rendition != picture.own]
     # A further run of the layout engine would move what the script saves next.
-    draw_variants(
+    draw_renditions(
         context, picture, figure, missing, savefig_kwargs=savefig_kwargs, lay_out=not saved
     )
+    if least := options.variant.min_font_size:
+        picture.problems += small_text(figure, least)
     if options.theme:
         with context.doing("drawing"):
             report_vanishing_ink(context, vanishing_ink(figure, savefig_kwargs))

@@ -1,4 +1,4 @@
-"""Run a step once for each of its themes, so that the disk ends as the first theme leaves it."""
+"""Run a step once for each theme and variant, so that the disk ends as its main run leaves it."""
 
 import glob
 import os
@@ -12,8 +12,8 @@ from figmake.capture.collect import Collection, collect
 from figmake.capture.finding import declared_outputs
 from figmake.capture.journal import Journal
 from figmake.errors import FigmakeError
-from figmake.project.config import THEMES
-from figmake.project.layout import Project, Step
+from figmake.project.config import THEMES, Step
+from figmake.project.layout import Project
 from figmake.project.manifest import Asset
 from figmake.project.records import Record, read_record
 from figmake.run.claims import is_claimed_by_another, is_shared_log
@@ -26,10 +26,12 @@ from figmake.trace.census import Census
 from figmake.trace.ledger import Hints
 from figmake.trace.tally import Findings, tally
 
+_Look = tuple[str | None, str | None]  # a theme and a variant
+
 
 @dataclass
 class Run:
-    """Pictures go by their names below `assets/`."""
+    """Pictures go by their paths from `assets/`."""
 
     workspace: Workspace
     report: Report
@@ -39,27 +41,31 @@ class Run:
     drafts: dict[str, Path]
 
 
-def run_themes(
-    project: Project, step: Step, folder: Path, holder: Path | None, warm: bool
+def run_step(
+    project: Project, step: Step, folder: Path, holder: Path | None, *, warm: bool, debugs: bool
 ) -> list[Run]:
-    """The light run comes first in the list. It runs last, once the dark one has left no trace."""
+    """The main run comes first in the list. It runs last, once the others have left no trace."""
     themes = [theme for theme in THEMES if theme in step.settings.themes]
     first = next(iter(themes), None)
-    task = replace(Task.of_step(project, step, first), claims=holder)
+    task = replace(Task.of_step(project, step, first), claims=holder, debugs=debugs)
     workspace = Workspace(folder / (first or "plain"))
+    looks: list[_Look] = [
+        *((theme, None) for theme in themes[1:]),
+        *((None, name) for name in step.settings.variants),
+    ]
     runs = []
     with Runner(workspace, task, warm=warm) as runner:
-        for theme in themes[1:]:
-            other = Workspace(folder / theme)
-            with _leaving_no_trace(project, task, theme, other) as traceless:
+        for look in looks:
+            other = Workspace(folder / (look[0] or f"variant-{look[1]}"))
+            with _leaving_no_trace(project, task, look, other) as traceless:
                 runs.append(_run(project, Runner(other, traceless, warm=warm), other, traceless))
                 with runs[-1].collection.moving():
-                    pass  # its drafts are published with the light run's
+                    pass  # its drafts are published with the main run's
         return [_run(project, runner, workspace, task), *runs]
 
 
 @contextmanager
-def _leaving_no_trace(project: Project, like: Task, theme: str, at: Workspace) -> Iterator[Task]:
+def _leaving_no_trace(project: Project, like: Task, look: _Look, at: Workspace) -> Iterator[Task]:
     """A copy of the project costs time, so it is only for what a rollback would not see."""
     with ExitStack() as stack:
         if in_copy := Guesses.about(like).writes_out_of_sight:
@@ -68,8 +74,8 @@ def _leaving_no_trace(project: Project, like: Task, theme: str, at: Workspace) -
             (rollback := Rollback(at.rollback, project.root)).begin()
             is_spared = partial(is_shared_log, like.claims) if like.claims else None
             stack.callback(rollback.restore, is_spared=is_spared)
-        task = Task.of_step(project, like.step, theme)
-        yield replace(task, claims=like.claims, rolls_back=not in_copy)
+        task = Task.of_step(project, like.step, *look)
+        yield replace(task, claims=like.claims, debugs=like.debugs, rolls_back=not in_copy)
 
 
 def _run(project: Project, runner: Runner, workspace: Workspace, task: Task) -> Run:
@@ -83,9 +89,14 @@ def _run(project: Project, runner: Runner, workspace: Workspace, task: Task) -> 
             collection = collect(options, workspace.capture, journal) if task.draws else collection
     except FigmakeError as error:
         report.error = str(error)
+    if report.error and options.variant_name:
+        report.error = f"In the variant '{options.variant_name}':\n{report.error}"
     hints = _hints(project, task, census, declared)
     findings = tally(task.root, workspace.trace, hints, has_failed=bool(report.error))
-    names = {path: path.relative_to(str(options.folder)).as_posix() for path in collection.assets}
+    names = {
+        path: project.asset_name(path.relative_to(task.root).as_posix())
+        for path in collection.assets
+    }
     assets = {names[path]: asset for path, asset in collection.assets.items()}
     drafts = {names[path]: draft for path, draft in collection.drafts.items()}
     return Run(workspace, report, findings, collection, assets, drafts)
@@ -96,14 +107,15 @@ def _hints(project: Project, task: Task, census: Census, declared: list[str]) ->
     before = read_record(project, task.step.name) or Record()
     articles = (glob.glob(one.path, root_dir=task.root, recursive=True) for one in config.articles)
     generated = [
-        *(f"assets/{name}" for name in ["manifest.json", *before.assets]),
+        *map(project.output_name, ["manifest.json", *before.assets]),
         *config.exports.values(),
         *(path for paths in articles for path in paths),
     ]
     return Hints(
-        script=str(task.root / task.step.script),
-        texts=[*settings.args, *_texts_in(settings.params)],
-        packages=["matplotlib"] * task.draws,
+        assets=config.assets,
+        script=str(task.root / (task.step.script or "command")),
+        texts=[*settings.args, *_texts_in([settings.params, settings.command])],
+        packages=["matplotlib"] * (task.draws and task.kind != "command"),
         outputs=declared,
         generated={os.path.normpath(task.root / path) for path in generated},
         before=before,

@@ -1,0 +1,130 @@
+"""Run a notebook's cells through IPython, as Jupyter would with inline figures."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from figmake.capture.session import Capture
+from figmake.errors import FigmakeError, LoopStopped
+from figmake.project.notebooks import Cell
+from figmake.user_code import unobserved
+
+
+class _Compiler(CachingCompiler):
+    file = ""
+
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        """A magic may run code of its own within the cell."""
+        file, self.file = self.file, ""
+        return file or str(super().get_code_name(raw_code, transformed_code, number))
+
+
+class _Silent(DisplayHook):
+    def write_output_prompt(self) -> None:
+        """A cell's value is formatted, which may draw it, and is then dropped."""
+
+    def write_format_data(self, *_: Any, **__: Any) -> None:
+        pass
+
+
+class _Publisher(DisplayPublisher):
+    on_clear: Callable[[bool], object]
+
+    def publish(self, *_: Any, **__: Any) -> None:
+        pass
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.on_clear(wait)
+
+
+class _Shell(InteractiveShell):
+    system = InteractiveShell.system_raw
+
+    def enable_matplotlib(self, gui: Any = None) -> tuple[str, str]:
+        """Whichever backend `%matplotlib` asks for, figmake's stays."""
+        return "inline", "inline"
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def init_virtualenv(self) -> None:
+        pass
+
+    def showtraceback(self, *_: Any, **__: Any) -> None:
+        """The runner reports an error, in the same way as a script's."""
+
+    showsyntaxerror = showindentationerror = showtraceback
+
+
+def run_cells(
+    file: str, cells: list[Cell], capture: Capture, note_source: Callable[[str], object]
+) -> None:
+    shell = _start_shell(capture)
+    for index, cell in enumerate(cells):
+        later = [other.source for other in cells[index + 1 :]]
+        capture.begin_cell(cell, _inline_options(shell), partial(_is_used_later, shell, later))
+        shell.compile.file = f"{file}, cell {cell.number}"
+        result = shell.run_cell(cell.source, store_history=True)
+        note_source(
+            getattr(result.info, "transformed_cell", None) or shell.transform_cell(cell.source)
+        )
+        error = result.error_before_exec or result.error_in_exec
+        if isinstance(error, UsageError):
+            raise FigmakeError(f"{os.path.basename(file)}, cell {cell.number}: {error}")
+        if error and not (
+            isinstance(error, LoopStopped) or (cell.may_fail and isinstance(error, Exception))
+        ):
+            raise error
+        capture.end_cell(_inline_options(shell))
+
+
+def _start_shell(capture: Capture) -> Any:
+    """Without the user's profile and history, which no co-author has."""
+    config = Config({"HistoryManager": {"enabled": False}})
+    classes = {
+        "compiler_class": _Compiler,
+        "displayhook_class": _Silent,
+        "display_pub_class": _Publisher,
+    }
+    with unobserved():
+        profile = tempfile.mkdtemp(dir=capture.context.folder)
+        shell: Any = _Shell.instance(
+            config=config, ipython_dir=profile, colors="nocolor", **classes
+        )
+    shell.display_pub.on_clear = capture.clear_output
+    shell.display_formatter.ipython_display_formatter.for_type(
+        "matplotlib.figure.Figure", capture.display
+    )
+    return shell
+
+
+def _inline_options(shell: Any) -> dict[str, Any]:
+    """Those of `savefig` with which Jupyter shows a figure."""
+    given = dict(shell.config.get("InlineBackend", {})).get(
+        "print_figure_kwargs", {"bbox_inches": "tight"}
+    )
+    return {"dpi": "figure", "facecolor": "auto", "edgecolor": "auto", "bbox_inches": False} | {
+        key: value for key, value in given.items() if value is not None
+    }
+
+
+def _is_used_later(shell: Any, later: list[str], animation: object) -> bool:
+    """Whether a later cell does something with it before its variable is given another value."""
+    for name in (name for name, value in shell.user_ns.items() if value is animation):
+        uses = (
+            re.search(rf"(?m)^[^#\n]*?(?<![\w.]){re.escape(name)}\b(\s*=(?!=))?", code)
+            for code in later
+        )
+        if (first := next(filter(None, uses), None)) and not first[1]:
+            return True
+    return False
