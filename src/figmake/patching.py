@@ -46,9 +46,16 @@ class Patches(ExitStack):
         if isinstance(owner, ModuleType) and isinstance(original, BuiltinFunctionType):
             self.set(owner, name, _Builtin(owner, name, wrapper))
         else:
+            if isinstance(owner, ModuleType):  # pickle finds a function by these
+                wrapped.__module__, wrapped.__qualname__ = owner.__name__, name
             self.set(owner, name, classmethod(wrapped) if is_of_class else wrapped)
         # shutil and others decide what a function can do by finding it in these sets.
-        for capable in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+        for capable in (
+            os.supports_fd,
+            os.supports_dir_fd,
+            os.supports_follow_symlinks,
+            os.supports_effective_ids,
+        ):
             if owner is os and original in capable:
                 capable.add(getattr(os, name))
                 self.callback(capable.discard, getattr(os, name))

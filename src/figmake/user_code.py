@@ -58,6 +58,7 @@ class Origin(NamedTuple):
     library: str | None  # the installed package that asked; None if it was the user's own code
     through: frozenset[str]  # the modules and functions of Python and figmake that lie between
     importing: bool  # whether this is part of loading a library
+    modules: frozenset[str] = frozenset()  # those of `through`
 
     def passed(self, *names: str) -> bool:
         return not self.through.isdisjoint(names)
@@ -65,18 +66,22 @@ class Origin(NamedTuple):
 
 def origin_of_call() -> Origin:
     library, importing = None, False
-    through: set[str] = set()
+    modules: set[str] = set()
+    functions: set[str] = set()
     for frame in callers():
         file, module = file_of(frame), str(frame.f_globals.get("__name__"))
         if is_users(file):
-            return Origin(library, frozenset(through), importing)
+            break
         if file.startswith(INSTALLED) and not file.startswith(FIGMAKE):
             library = library or module.partition(".")[0]
         elif file.startswith("<frozen importlib"):
             importing = True
         elif not library:
-            through |= {module, frame.f_code.co_name}
-    return Origin(library or "figmake", frozenset(through), importing)
+            modules.add(module)
+            functions.add(frame.f_code.co_name)
+    else:
+        library = library or "figmake"
+    return Origin(library, frozenset(modules | functions), importing, frozenset(modules))
 
 
 def is_unobserved() -> bool:

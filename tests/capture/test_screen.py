@@ -130,8 +130,9 @@ def test_a_loop_that_watches_the_clock_really_pauses(render):
 
 def test_only_the_figure_that_moves_is_an_animation(render):
     result = render("canvas(); fig, line = canvas()\nfor i in range(3): move(i); plt.pause(1e-9)")
-    assert result.names == ["scene-2.gif", "scene.png"]
-    assert result.assets["scene-2.gif"].duration_ms == 60
+    assert result.names == ["scene.gif", "scene.png"]
+    assert result.assets["scene.gif"].duration_ms == 60
+    assert len({asset.picture for asset in result.assets.values()}) == 2
 
 
 def test_what_is_drawn_after_the_last_pause_is_shown(render):
@@ -238,7 +239,7 @@ def test_max_frames_keeps_the_pictures_after_a_loop(render):
     result = render(script, max_frames=3)
     assert {name: a.frames_drawn for name, a in result.assets.items()} == {
         "scene.gif": 3,
-        "scene-2.png": 1,
+        "scene.png": 1,
     }
 
 

@@ -277,7 +277,7 @@ def test_a_busy_port(tmp_path, monkeypatch):
         port = taken.getsockname()[1]
         assert f"port {port}: it is in use" in project.figmake("watch", "--port", port, status=1)
         monkeypatch.setattr(server, "DEFAULT_PORT", port)
-        with server.serving(server.Site(tmp_path), None) as address:
+        with server.serving(server.Site(), None) as address:
             assert f":{port}/" not in address
 
 

@@ -268,7 +268,7 @@ def test_a_chaotic_run_is_held_to_its_tolerance_until_its_code_changes(tmp_path)
     edit(project, "config.yaml", "0.1", "0.01")
     output = check(project, status=1)
     assert "run.count: is committed as 712, and the code now gives 672" in output
-    assert "`tolerance` in config.yaml" in output
+    assert "`tolerance` in the config" in output
     edit(project, "config.yaml", "0.01", "0.1")
     project.write("scenes/run.py", scene(673))
     [fault] = faults(project)

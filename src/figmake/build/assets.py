@@ -119,15 +119,15 @@ class Assets:
             is_read = records[reader].inputs.get(f"file:{self._name(file)}", ABSENT) != ABSENT
             if is_read and file not in Manifest.read(self._project.manifest_path).assets:
                 raise FigmakeError(
-                    f"Its picture would replace {self._name(file)}, which '{reader}' reads as data. "
-                    "Give one of the two another name."
+                    f"Its picture would replace {self._name(file)}, which '{reader}' reads as "
+                    "data. Give one of the two another name."
                 )
 
     def _spare_strangers(self, files: list[str]) -> None:
         """Outside `assets/`, only the script may write over a file that no record vouches for."""
         for file in filter(is_in_place, files):
             raise FigmakeError(
-                f"{self._name(file)} is in the way of one of its formats, themes or variants, "
+                f"{self._name(file)} is in the way of one of its formats or variants, "
                 "and figmake did not write it. Move or delete that file."
             )
 

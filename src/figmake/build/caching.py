@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from figmake.build.freshness import Freshness, settings_fingerprints
@@ -26,9 +27,9 @@ def result_on_disk(freshness: Freshness, name: str) -> tuple[Result, dict[str, P
     """Of the step's recorded outputs, those that are here; and these files by their SHA-256."""
     project, now = freshness.project, freshness.fingerprints
     record = freshness.record(name) or Record()
-    has_uncommitted = freshness.uncommitted_digest(name, record.written) == record.uncommitted
+    has_uncommitted = freshness.has_uncommitted(name)
     written = {
-        real: digest
+        real: digest if mark == UNCOMMITTED else mark
         for path, mark in record.written.items()
         if path != committed_arrays(freshness.project, name)
         and not freshness.lineage.is_shared(name, path)
@@ -61,31 +62,57 @@ def usable_results(
 ) -> Iterator[Result]:
     """Those that the step would give now, the best first. `whole`: with what is not committed."""
     project, current = freshness.project, freshness.record(step.name)
-    if project.failure_mark(step.name).exists():
+    is_held = freshness.is_held(step)
+    if freshness.has_failed(step.name) and not is_held:
         return
     own = cache.result_of(step.name, current) if current else None
-    is_held = freshness.is_held(step)
     others = () if is_held else cache.results(step.name, settings_fingerprints(project, step))
-    scripts = {f"{kind}:{step.script}" for kind in ("code", "cells")}
-    for result in (result for results in ([own], others) for result in results if result):
-        record = result.record
-        if record.side_effects or not _is_complete(freshness, step, result, whole):
-            continue
-        is_right = is_held or (
-            all(
-                record.inputs[key] == freshness.fingerprints[key]
-                for key in scripts & record.inputs.keys()
-            )
-            and not freshness.changed_inputs(step, record)
-        )
+    for result in filter(None, chain([own], others)):
         in_place = {
-            project.output_name(f): a.sha256 for f, a in record.assets.items() if is_in_place(f)
+            project.output_name(f): a.sha256
+            for f, a in result.record.assets.items()
+            if is_in_place(f)
         }
-        if is_right and all(
-            may_restore(freshness, cache, step.name, *file)
-            for file in (result.written | in_place).items()
+        files = (result.written | in_place).items()
+        if (
+            (is_held or _has_its_inputs(freshness, step, result))
+            and _is_complete(freshness, step, result, whole)
+            and (is_held or _leaves_disk_as_a_run_would(freshness, step.name, result.record))
+            and all(may_restore(freshness, cache, step.name, *file) for file in files)
         ):
             yield result
+
+
+def _has_its_inputs(freshness: Freshness, step: Step, result: Result) -> bool:
+    """Its own cache may be gone, or another run's, if restoring it brings its own back."""
+    record, now = result.record, freshness.fingerprints
+    scripts = {f"{kind}:{step.script}" for kind in ("code", "cells")} & record.inputs.keys()
+    if any(record.inputs[key] != now[key] for key in scripts):  # the quickest way to tell
+        return False
+    restored = set(map(canonical, result.written))
+    current = set(map(canonical, (freshness.record(step.name) or Record()).written))
+    for key in freshness.changed_inputs(step, record):
+        kind, _, path = key.partition(":")
+        if kind not in ("cache", "updated") or canonical(path) not in restored:
+            return False
+        is_unaltered = (
+            kind == "cache" and canonical(path) in current and not freshness.lacks_files(step.name)
+        )
+        if now[key] != ABSENT and not is_unaltered:
+            return False
+    return True
+
+
+def _leaves_disk_as_a_run_would(freshness: Freshness, name: str, record: Record) -> bool:
+    """A run may clear away what a later one wrote, and it writes logs, which a step may read."""
+    current, written = freshness.record(name) or Record(), set(map(canonical, record.written))
+    later = [path for path in current.written if canonical(path) not in written]
+    later = [path for path in later if path != committed_arrays(freshness.project, name)]
+    return not (
+        record.side_effects
+        or any(freshness.fingerprints[f"exists:{path}"] != ABSENT for path in later)
+        or any(freshness.lineage.is_read(name, log) for log in current.logs)
+    )
 
 
 def _is_complete(freshness: Freshness, step: Step, result: Result, whole: bool) -> bool:
@@ -126,4 +153,5 @@ def may_restore(
     is_ours = (
         now[key] == ABSENT or now.verifies(key, recorded.get(path, "")) or cache.holds(now[key])
     )
+    is_ours = is_ours or now.memo.knows(["left by a failure", name, now[key]])
     return is_ours and LITTER.isdisjoint(path.split("/"))

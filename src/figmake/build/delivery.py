@@ -34,6 +34,21 @@ class Delivery:
             changed = freshness.changed_inputs(step, record)
             self.before = Before(record, changed, result.written, self._cache.fetch, folder)
 
+    def set_aside(self) -> None:
+        """Before a run that may give the same again, copy what the cache has no room for."""
+        freshness, before = self._freshness, self.before
+        if not before or not before.has_same_inputs({}) or before.record.untracked:
+            return
+        assets = {self._project.output_name(n): a.sha256 for n, a in before.record.assets.items()}
+        committed = {
+            path: digest
+            for path, digest in before.files.items()
+            if digest in before.record.written.values()
+        }
+        for path, digest in (assets | committed).items():
+            if not self._cache.holds(digest) and freshness.fingerprints[f"file:{path}"] == digest:
+                copy_atomically(self._project.root / path, before.place_for(path, digest))
+
     def restore(self, *, whole: bool) -> bool:
         """False if the cache has nothing that will do."""
         for result in usable_results(self._freshness, self._cache, self._step, whole=whole):

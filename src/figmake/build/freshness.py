@@ -54,8 +54,14 @@ def settings_fingerprints(project: Project, step: Step) -> dict[str, str]:
 
 
 def private_group(key: str) -> str:
-    """A clone may lack the step's own caches, so they are apart from its other private inputs."""
-    return "private:caches" if key.startswith("cache:") else "private:"
+    """A clone may lack the step's own caches, and what it is only guessed to read."""
+    kind = key.partition(":")[0]
+    return {
+        "cache": "private:caches",
+        "updated": "private:caches",
+        "guess": "private:guesses",
+        "matches": "private:guesses",
+    }.get(kind, "private:")
 
 
 def private_digest(fingerprints: Fingerprints, step: str, keys: Iterable[str]) -> str:
@@ -113,7 +119,7 @@ class Freshness:
             *self.changed_inputs(step, record).values(),
             *self.changed_outputs(step.name, record).values(),
         ]
-        if not reasons and self.project.failure_mark(step.name).exists():
+        if not reasons and self.has_failed(step.name):
             reasons.append("its last run failed")
         return list(dict.fromkeys(reasons))
 
@@ -185,7 +191,18 @@ class Freshness:
             is_good = is_good or (record.is_migrated and self.fingerprints[key] != ABSENT)
             if not is_good and not self.lineage.is_shared(name, path):
                 return True
-        return self.uncommitted_digest(name, record.written) != record.uncommitted
+        logs = (path for path in record.logs if self.fingerprints[f"exists:{path}"] == ABSENT)
+        return not self.has_uncommitted(name) or any(
+            self.lineage.is_read(name, log) for log in logs
+        )
+
+    def has_uncommitted(self, name: str) -> bool:
+        """The recorded files, or those of a run that the record was kept for."""
+        record = self.record(name) or Record()
+        digest = self.uncommitted_digest(name, record.written)
+        return digest == record.uncommitted or self.fingerprints.memo.knows(
+            ["stands in", name, record.uncommitted, digest]
+        )
 
     def uncommitted_digest(self, name: str, written: dict[str, str]) -> str | None:
         paths = [path for path, mark in written.items() if mark == UNCOMMITTED]
@@ -198,13 +215,21 @@ class Freshness:
         states = (self.fingerprints[f"exists:{path}"] for path in written)
         return self.lacks_arrays(name) or ABSENT in states
 
-    def lacks_committed_arrays(self, name: str) -> bool:
-        """Whether the step is to commit its arrays, has not yet, and does not have them here."""
-        record, settings = self.record(name) or Record(), self.project.steps[name].settings
-        is_due = (
-            settings.commit_arrays and committed_arrays(self.project, name) not in record.written
-        )
-        return is_due and not settings.frozen and self.lacks_arrays(name)
+    def lacks_committed_results(self, name: str) -> bool:
+        """Whether something that is to be committed is missing, although the step is not stale."""
+        step, record = self.project.steps[name], self.record(name) or Record()
+        if (
+            step.settings.commit_arrays
+            and committed_arrays(self.project, name) not in record.written
+        ):
+            return self.lacks_arrays(name)
+        changed = self.changed_outputs(name, record) if self.is_held(step) else ()
+        return any(self.fingerprints[f"exists:{path}"] == ABSENT for path in changed)
+
+    def has_failed(self, name: str) -> bool:
+        """Whether its last run failed although its record, this one, verified."""
+        mark, record = self.project.failure_mark(name), self.record(name) or Record()
+        return mark.exists() and mark.read_text() in ("", record.checksum)
 
     def fingerprint(self, step: Step, key: str) -> str:
         match key.split(":", 1):
@@ -237,13 +262,15 @@ class Freshness:
         kind, _, subject = key.partition(":")
         if kind in ("random", "colors", "result", "outputs"):
             return False
-        if self.fingerprints.verifies(key, before) or (kind, now) == ("cache", ABSENT):
+        if self.fingerprints.verifies(key, before):
             return True
         if now != ABSENT:
             return False
         # A clone lacks the outputs that git ignores, and the folders that hold nothing else.
         outputs = self.lineage.outputs_in(key) or self.lineage.outputs_below(subject)
         marks = {path: (self.record(step) or Record()).written.get(path) for step, path in outputs}
+        if kind in ("cache", "guess", "matches"):  # `.gitignore` may be newer than the record
+            return bool(self.fingerprints.git.uncommitted([subject]))
         if kind in CONTENT_KINDS:
             return before in marks.values() and bool(self.fingerprints.git.uncommitted([subject]))
         return UNCOMMITTED in marks.values()
@@ -252,19 +279,27 @@ class Freshness:
         self, step: Step, keys: list[str], before: str
     ) -> Iterator[tuple[str, str]]:
         gone = [key for key in keys if self.fingerprints[key] == ABSENT]
-        if gone == keys and all(key.startswith("cache:") for key in keys):
+        memo = self.fingerprints.memo
+        if (
+            gone
+            and private_group(keys[0]) != "private:"
+            and not memo.knows(["had", before])
+            and gone == keys
+        ):
             return
         sides = (self.fingerprints, self.fingerprints.committed)
-        if gone or all(private_digest(side, step.name, keys) != before for side in sides):
-            # The digest cannot tell which has changed, so the message goes by their times.
-            since = _changed_at(self.project.records / f"{step.name}.json")
-            paths = {key: self.fingerprints.paths(key.partition(":")[2]) for key in keys}
-            newer = [key for key in keys if any(_changed_at(path) >= since for path in paths[key])]
-            for key in gone or newer or keys:
-                yield (
-                    key,
-                    describe(self.project, self.fingerprints, key, PRIVATE, self.fingerprints[key]),
-                )
+        if not gone and any(private_digest(side, step.name, keys) == before for side in sides):
+            memo.note(["had", before])
+            return
+        # The digest cannot tell which has changed, so the message goes by their times.
+        since = _changed_at(self.project.records / f"{step.name}.json")
+        paths = {key: self.fingerprints.paths(key.partition(":")[2]) for key in keys}
+        newer = [key for key in keys if any(_changed_at(path) >= since for path in paths[key])]
+        for key in gone or newer or keys:
+            yield (
+                key,
+                describe(self.project, self.fingerprints, key, PRIVATE, self.fingerprints[key]),
+            )
 
 
 def _changed_at(path: os.PathLike[str]) -> int:

@@ -54,7 +54,7 @@ def run_job(session: Session, name: str, warm: bool = False) -> Outcome:
     # Its record would go on verifying if this run failed or was killed.
     if not changes:
         mark.parent.mkdir(exist_ok=True)
-        mark.touch()
+        mark.write_text((freshness.record(name) or Record()).checksum)
     for _ in range(_MOST_ATTEMPTS):
         with claiming(session.claims, job_id(name)) as holder:
             outcome = _attempt(session, freshness, step, holder, warm)
@@ -123,11 +123,15 @@ def _run(
     project, old = freshness.project, freshness.record(step.name) or Record()
     delivery = Delivery(freshness, step, folder)
     notes = back_up_altered(freshness, step.name, old)
+    delivery.set_aside()
     runs = run_step(project, step, folder, holder, warm=warm, debugs=debugs)
     freshness.forget_all()
     for run in runs:
         refuse_lfs_pointers(freshness.fingerprints, run.findings.inputs)
         if error := run.report.error:
+            for path in run.findings.written:
+                now = freshness.fingerprints
+                now.memo.note(["left by a failure", step.name, now[f"file:{path}"]])
             error += _moved_picture_hint(project, step, error)
             return Outcome(
                 step.name,

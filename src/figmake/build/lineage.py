@@ -4,6 +4,7 @@ import glob
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ class Lineage:
         self._at: dict[str, list[Output]] = defaultdict(list)
         self._below: dict[str, list[Output]] = defaultdict(list)
         for step, record in records.items():
-            for path in [*record.written, *map(project.output_name, record.assets)]:
+            for path in [*record.written, *record.logs, *map(project.output_name, record.assets)]:
                 parts = canonical(path).split("/")
                 self._at["/".join(parts)].append(Output(step, path))
                 for depth in range(len(parts)):
@@ -57,6 +58,14 @@ class Lineage:
         outputs = (output for key in inputs for output in self.outputs_in(key))
         found |= {maker for maker, path in outputs if not self.is_shared(maker, path)}
         return sorted(found - {step} & self._records.keys())
+
+    def is_read(self, step: str, path: str) -> bool:
+        return Output(step, path) in self._read
+
+    @cached_property
+    def _read(self) -> set[Output]:
+        keys = ((name, key) for name, record in self._records.items() for key in record.inputs)
+        return {one for name, key in keys for one in self.outputs_in(key) if one.step != name}
 
     def _matching(self, pattern: str) -> Iterator[Output]:
         parts = pattern.removeprefix("./").split("/")

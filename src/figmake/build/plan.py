@@ -61,7 +61,7 @@ def make_plan(
         for name in targets
         if name not in earlier.settled and freshness.lacks_own_results(name)
     ]
-    uncommitted = [name for name in selected if freshness.lacks_committed_arrays(name)]
+    uncommitted = [name for name in selected if freshness.lacks_committed_results(name)]
     demanded = dict.fromkeys([*named, *uncommitted], "its results are not cached")
     demanded = {name: why for name, why in demanded.items() if name not in earlier.settled}
     demanded |= dict.fromkeys(forced, "forced")

@@ -34,6 +34,7 @@ def describe(project: Project, fingerprints: Fingerprints, key: str, before: str
         "font": f"the font {subject} {'was installed' if before == ABSENT else 'changed'}",
         "folder": f"the listing of {subject} changed",
         "glob": f"the matches of {subject} changed",
+        "matches": f"the matches of {subject} changed",
         "times": f"the time of {subject} changed",
     }
     change = "appeared" if before == ABSENT else "is gone" if now == ABSENT else "changed"

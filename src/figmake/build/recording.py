@@ -1,5 +1,7 @@
 """One record for a step's runs in all its themes."""
 
+import re
+
 from figmake.build.freshness import Freshness, settings_fingerprints
 from figmake.build.runs import Run
 from figmake.build.settling import Before
@@ -31,8 +33,8 @@ def record_of(freshness: Freshness, step: Step, runs: list[Run], before: Before 
         key: mark for key, mark in inputs.items() if key.removeprefix("cache:") not in pictures
     }
     written = {*main.findings.written} - pictures
-    if before and not before.changed:
-        written |= _caches_read_back(before.record, inputs)
+    if before:
+        written |= _own_caches(before, inputs, written)
     untracked = next(filter(None, (run.findings.untracked for run in runs)), None)
     untracked = untracked if step.settings.inputs is None else None
     untracked = untracked and f"it {untracked}, so it always runs until it declares `inputs:`"
@@ -42,6 +44,7 @@ def record_of(freshness: Freshness, step: Step, runs: list[Run], before: Before 
         settings=settings_fingerprints(freshness.project, step),
         inputs=inputs,
         untracked=untracked,
+        logs=[path for path in main.findings.logs if not re.search(r"\d{4}", path)],  # no dates
         anchors=main.collection.anchors,
         side_effects=main.findings.side_effects,
         arrays=main.report.arrays,
@@ -53,21 +56,23 @@ def record_of(freshness: Freshness, step: Step, runs: list[Run], before: Before 
     )
 
 
-def _caches_read_back(before: Record, inputs: Inputs) -> set[str]:
-    """With the same inputs, what the step reads from its own cache is what it would work out."""
-    caches = {canonical(key[6:]) for key in before.inputs if key.startswith("cache:")}
-    paths = set()
-    for key in list(inputs) if caches else ():
+def _own_caches(before: Before, inputs: Inputs, written: set[str]) -> set[str]:
+    """Mark what the step reads of its own earlier outputs. Returns those that are still outputs:
+    with the same inputs, what it reads from its cache is what it would work out."""
+    outputs = set(map(canonical, before.record.written))
+    caches = {canonical(key[6:]) for key in before.record.inputs if key.startswith("cache:")}
+    for key in list(inputs):
         kind, _, subject = key.partition(":")
-        if (
-            kind in ("file", "exists", "database")
-            and inputs[key] != OWN
-            and canonical(subject) in caches
-        ):
+        is_read = kind in ("file", "database", "guess") or (
+            kind == "exists" and inputs[key] == "file"
+        )
+        if is_read and inputs[key] != EDITED and canonical(subject) in outputs | caches:
             del inputs[key]
             inputs[f"cache:{subject}"] = OWN
-            paths.add(subject)
-    return {path for path in paths if canonical(path) in map(canonical, before.written)}
+    if before.changed:
+        return set()
+    inputs |= {f"cache:{path}": OWN for path in written if canonical(path) in caches}
+    return {key[6:] for key in inputs if key.startswith("cache:") and canonical(key[6:]) in outputs}
 
 
 def refuse_lfs_pointers(fingerprints: Fingerprints, inputs: Inputs) -> None:

@@ -6,6 +6,7 @@ that committed code or settings spell out.
 """
 
 import glob
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -16,6 +17,7 @@ from figmake.build.freshness import MADE, Freshness, private_digest, private_gro
 from figmake.project.concealing import conceal
 from figmake.project.config import Step
 from figmake.project.discovery import CONFIG_FILES
+from figmake.project.files import digest_of
 from figmake.project.records import PRIVATE, UNCOMMITTED, Inputs, Record
 from figmake.trace.fingerprints import (
     ABSENT,
@@ -44,7 +46,9 @@ class _Sealer:
         self._untracked = record.untracked
         keys = (key.partition(":") for key in record.inputs)
         subjects = [subject for kind, _, subject in keys if kind in PATH_KINDS]
-        paths = {start for path in [*subjects, *record.written] for start in _starts(path)}
+        paths = {
+            start for path in [*subjects, *record.written, *record.logs] for start in _starts(path)
+        }
         outside = {path for path in paths if path.startswith(ANY_ANCESTOR)}
         self._uncommitted = outside | self._now.git.uncommitted(paths - outside)
 
@@ -60,6 +64,7 @@ class _Sealer:
         for group in set(map(private_group, private)):
             keys = [key for key in private if private_group(key) == group]
             self._inputs[group] = private_digest(self._now.committed, name, keys)
+            self._now.memo.note(["had", self._inputs[group]])
         written = {
             self._public_form(path): UNCOMMITTED
             if self._is_private(path)
@@ -73,7 +78,27 @@ class _Sealer:
             untracked=self._untracked,
             written=dict(sorted(written.items())),
             uncommitted=self._freshness.uncommitted_digest(name, written),
+            rounded_uncommitted=self._rounded_uncommitted(),
+            logs=sorted(map(self._public_form, self._record.logs)),
         ).with_checksum()
+
+    def _rounded_uncommitted(self) -> str | None:
+        root, paths = (
+            self._freshness.project.root,
+            sorted(filter(self._is_private, self._record.written)),
+        )
+        if not any(path.endswith((".npy", ".npz")) for path in paths):
+            return None
+        from figmake.compare.files import rounded_arrays_in
+
+        states = [rounded_arrays_in(root / path) or self._now[f"file:{path}"] for path in paths]
+        return self._now.slow_digest(digest_of(states), self._step.name)
+
+    def _holds_private_files(self, folder: str) -> bool:
+        files = self._now.matches(
+            os.path.join(glob.escape(str(self._freshness.project.root / folder)), "**")
+        )
+        return any(map(self._is_private, files)) or bool(self._now.git.uncommitted(files))
 
     def _add(self, kind: str, subject: str, traced: str) -> None:
         now = self._now[f"{kind}:{subject}"]
@@ -93,7 +118,9 @@ class _Sealer:
         if may_be_made and self._depend_on_makers(key):
             mark = MADE if kind in CONTENT_KINDS and mark not in _HARMLESS else mark
         elif mark not in _HARMLESS and (
-            kind in ("times", "signatures") or self._is_private(subject)
+            kind in ("times", "signatures")
+            or self._is_private(subject)
+            or (kind == "tree" and self._holds_private_files(subject))
         ):
             mark = PRIVATE
         if self._inputs.get(key) != EDITED:
@@ -131,7 +158,7 @@ class _Sealer:
         return "/".join(map(public, _starts(path)))
 
     def _is_spelt(self, name: str) -> bool:
-        stem = re.sub(r"(\.py|\.\w{1,4})$", "", name)  # a suffix gives nothing away
+        stem = re.sub(r"\.[A-Za-z]\w{0,6}$", "", name)  # a suffix gives nothing away
         pieces = [piece for piece in stem.split("*") if piece] if "*" in name else [stem or name]
         return name in ("__init__.py", "matplotlibrc") or all(
             piece in self._public_words

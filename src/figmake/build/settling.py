@@ -1,6 +1,5 @@
 """Keep what is committed when a step gives the same again, so that git sees no change."""
 
-import shutil
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,10 +31,13 @@ class Before:
         is_edited = not {EDITED, UNSURE}.isdisjoint(inputs.values())
         return not is_edited and all(key.startswith(LIBRARY_KINDS) for key in self.changed)
 
+    def place_for(self, path: str, digest: str) -> Path:
+        (folder := self.folder / "before" / digest).mkdir(parents=True, exist_ok=True)
+        return folder / Path(path).name
+
     def copy_of(self, path: str, digest: str) -> Path | None:
-        copy = self.folder / "before" / digest / Path(path).name
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        return copy if self.fetch(digest, copy) else None
+        copy = self.place_for(path, digest)
+        return copy if copy.exists() or self.fetch(digest, copy) else None
 
 
 def put_back_files(freshness: Freshness, before: Before, written: Collection[str]) -> None:
@@ -58,11 +60,6 @@ def with_committed_results(
         was, now, path = old.assets[name], new.assets[name], freshness.project.output_name(name)
         if was.sha256 != now.sha256 and was.problems == now.problems:
             kept = before.copy_of(path, was.sha256)
-            if not kept and freshness.fingerprints.verifies(f"file:{path}", was.sha256):
-                kept = shutil.copyfile(
-                    freshness.project.root / path,
-                    before.folder / "before" / was.sha256 / Path(name).name,
-                )
             if kept and not asset_difference(was, now, kept, drafts[name]):
                 assets[name], drafts[name] = was, kept
     values = {
@@ -71,16 +68,21 @@ def with_committed_results(
     }
     tables = {name: _kept_table(old.tables.get(name), table) for name, table in new.tables.items()}
     is_rounding = new.rounded_arrays and new.rounded_arrays == old.rounded_arrays
-    is_scratch = [] != _uncommitted(old) == _uncommitted(new) and not _has_readers(
-        freshness, step.name
-    )
+    if new.uncommitted != old.uncommitted and [] != _uncommitted(old) == _uncommitted(new):
+        is_like = new.rounded_uncommitted and new.rounded_uncommitted == old.rounded_uncommitted
+        if is_like or not _has_readers(freshness, step.name):
+            freshness.fingerprints.memo.note(
+                ["stands in", step.name, old.uncommitted, new.uncommitted]
+            )
+            new = replace(
+                new, uncommitted=old.uncommitted, rounded_uncommitted=old.rounded_uncommitted
+            )
     return replace(
         new,
         assets=assets,
         values=values,
         tables=tables,
         arrays=old.arrays if is_rounding else new.arrays,
-        uncommitted=old.uncommitted if is_scratch else new.uncommitted,
     )
 
 

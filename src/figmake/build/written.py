@@ -7,19 +7,30 @@ from pathlib import Path
 from figmake.build.freshness import Freshness
 from figmake.build.last_good import back_up
 from figmake.build.runs import Run
+from figmake.cache.results import ResultCache
 from figmake.project.concealing import canonical
 from figmake.project.layout import Project, original_root
-from figmake.project.records import Record
+from figmake.project.records import UNCOMMITTED, Record
 
+_LARGEST_BACKUP = 1 << 30
 _SEARCHED_BYTES = 64 << 20
 
 
 def back_up_altered(freshness: Freshness, name: str, record: Record) -> list[str]:
     """Someone has edited these outputs, and it is figmake that has the script write over them."""
     project, notes = freshness.project, []
-    for path in freshness.changed_outputs(name, record).keys() & record.written.keys():
-        file = project.root / path
-        if file.is_file() and f"cache:{path}" not in record.inputs and not project.is_trial:
+    altered = freshness.changed_outputs(name, record).keys() & record.written.keys()
+    if not freshness.has_uncommitted(name):
+        cache, now = ResultCache(project), freshness.fingerprints
+        ignored = (
+            path
+            for path, mark in record.written.items()
+            if mark == UNCOMMITTED and freshness.lineage.is_read(name, path)
+        )
+        paths = (real for path in ignored for _, real in now.places(path))
+        altered |= {path for path in paths if not cache.holds(now[f"file:{path}"])}
+    for path in () if project.is_trial else sorted(altered):
+        if (file := project.root / path).is_file() and file.stat().st_size < _LARGEST_BACKUP:
             place = back_up(project, file, path, shutil.copy2)
             notes.append(f"{path} was not as {name} wrote it; its backup is {place}")
     return notes

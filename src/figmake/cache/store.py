@@ -61,6 +61,7 @@ class Store:
         with suppress(FileNotFoundError, PermissionError):
             if _copy(source := self.folder / "files" / digest, target) == digest:
                 return True
+            target.unlink()
             source.unlink()  # or else it would never be stored again
         return False
 
@@ -74,7 +75,10 @@ class Store:
         for digest, source in files.items():
             if not self.holds(digest):
                 with self._writing(self.folder / "files" / digest) as draft:
-                    if _copy(source, draft) != digest:
+                    # A checkout may have changed its line endings.
+                    if digest != _copy(source, draft) and digest != _copy(
+                        source, draft, with_lf=True
+                    ):
                         draft.unlink()
                         return
         with self._writing(entry) as draft:
@@ -138,11 +142,12 @@ def _share(path: Path, mode: int) -> None:
         path.chmod(mode)
 
 
-def _copy(source: Path, target: Path) -> str:
+def _copy(source: Path, target: Path, *, with_lf: bool = False) -> str:
     """Returns the SHA-256 of what was copied."""
     digest = hashlib.sha256()
     with open(source, "rb") as reader, open(target, "wb") as writer:
-        while block := reader.read(1 << 20):
+        while block := reader.read(1 << 20) + (reader.readline() if with_lf else b""):
+            block = block.replace(b"\r\n", b"\n") if with_lf else block
             digest.update(block)
             writer.write(block)
     return digest.hexdigest()

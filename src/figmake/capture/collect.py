@@ -134,10 +134,12 @@ def _files(options: CaptureOptions, picture: Picture, base: Path) -> Iterator[_F
         suffix = "" if format == "frames" else f".{format}"
         return base.with_name(asset_name(name, role, suffix, options.theme, scale))
 
-    base = _in_variant(options, base)
+    named, base = (
+        _in_variant(options, one) for one in (base.with_name(base.name + picture.name_suffix), base)
+    )
     # Two chapters may each have a fig1, so a picture in place is known by its path.
     is_by_path = options.folder and options.stays(picture) and base.parent != options.folder
-    name = base.relative_to(options.root).as_posix() if is_by_path else base.name
+    name = named.relative_to(options.root).as_posix() if is_by_path else named.name
     for rendition, file in picture.files.items():
         path = target(base.name, *rendition)
         if rendition.format == "frames":

@@ -12,7 +12,7 @@ from figmake.capture.pictures import Picture
 
 
 class Namer:
-    """Gives each picture's folder and base name. A still and an animation may share one."""
+    """Gives each picture's folder and the base name of its files."""
 
     def __init__(
         self, options: CaptureOptions, is_free: Callable[[Picture, Path], bool], notes: list[str]
@@ -103,13 +103,15 @@ class Namer:
             if all(_can_share(picture, other) for other in holders) and self._is_free(
                 picture, name
             ):
+                if holders:
+                    picture.name_suffix = f".{next(iter(picture.files)).format}"
                 holders.append(picture)
                 return name
         raise AssertionError
 
 
 def _can_share(picture: Picture, other: Picture) -> bool:
-    """As `a.gif` and `a.png` do when a script saves both."""
+    """A still and an animation can, as `a.png` and `a.gif`."""
     formats = [
         {one.format for one in each.files if one.role != "poster"} for each in (picture, other)
     ]

@@ -30,6 +30,7 @@ class Picture:
     problems: list[str] = field(default_factory=list)
     nominal_size: tuple[int, int] = (0, 0)  # in case its own file states none, as PGF
     process: int = field(default_factory=os.getpid)
+    name_suffix: str = ""  # tells it from another picture whose files have its name
     cell: Cell | None = None  # of a notebook, in which it was shown
 
     @property

@@ -12,15 +12,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from figmake.patching import Patches
+from figmake.patching import Patches, listening
 from figmake.project.files import digest_of, sha256_of, write_atomically
 from figmake.user_code import unobserved
 
 _OF_THE_DISTRIBUTION = re.compile(r"(?i)texmf-|texlive|miktex|^/(usr|var|etc|opt)/.*texmf")
 
 
-def watch_inputs(patches: Patches, tell: Callable[[str], object]) -> None:
+def watch_inputs(
+    patches: Patches, tell: Callable[[str], object], on_use: Callable[[], object]
+) -> None:
     cache = _TexCache(tell)
+    patches.apply(
+        {"matplotlib.texmanager:TexManager.get_custom_preamble": listening(lambda *_: on_use())}
+    )
     patches.apply(
         {
             "matplotlib.texmanager:TexManager.make_dvi": cache.make_dvi,

@@ -1,6 +1,7 @@
 """How two versions of an asset or of any other output differ, if by more than rounding."""
 
 import re
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,8 @@ def file_difference(before: Path, after: Path) -> str | None:
     """Pictures, NumPy's arrays and text are understood. All else is compared by its bytes."""
     if after.suffix.lower() in READABLE:
         return _picture_difference(before, after)
-    if after.suffix in (".npy", ".npz"):
-        return None if _same_arrays(before, after) else "its arrays changed"
+    if digest := rounded_arrays_in(after):
+        return None if digest == rounded_arrays_in(before) else "its arrays changed"
     with open(before, "rb") as old_lines, open(after, "rb") as new_lines:
         for number, (old, new) in enumerate(zip_longest(old_lines, new_lines, fillvalue=b""), 1):
             if old != new and b"\0" in old + new:
@@ -61,19 +62,17 @@ def _quoted(line: bytes) -> str:
     return f"{line.decode(errors='replace').strip()[:60]!r}"
 
 
-def _same_arrays(before: Path, after: Path) -> bool:
+def rounded_arrays_in(path: Path) -> str | None:
+    """None unless it is a file of NumPy's without objects, which are pickled."""
+    if path.suffix not in (".npy", ".npz"):
+        return None
     import zipfile
 
     import numpy as np
 
     from figmake.compare.arrays import rounded_digest
 
-    def digest(path: Path) -> str:
-        with open(path, "rb") as file:
-            stored: Any = np.load(file)
-            return rounded_digest({"": stored} if isinstance(stored, np.ndarray) else stored)
-
-    try:
-        return digest(before) == digest(after)
-    except (ValueError, EOFError, zipfile.BadZipFile):  # such as objects, which are pickled
-        return False
+    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), open(path, "rb") as file:
+        stored: Any = np.load(file)
+        return rounded_digest({"": stored} if isinstance(stored, np.ndarray) else stored)
+    return None

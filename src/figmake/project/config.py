@@ -92,6 +92,7 @@ class Config:
     file: str = "config.yaml"  # its own name
     seed: int = 0
     assets: str = "assets"  # below the root
+    rules: str | None = None  # a Snakefile that knows nothing of figmake, and makes inputs
     cache: str | None = None  # a folder that is shared, beside the project's own
     cache_gb: float = 5
     articles: tuple[Article, ...] = ()

@@ -39,7 +39,8 @@ def stays_below(path: str) -> bool:
 
 
 def is_log_name(path: str) -> bool:
-    return bool(re.search(r"(?i)(^|/)logs?/|\.log(\.\d+)?$|(^|[/_.-])log\.(txt|out)$", path))
+    in_folder = r"(^|/)logs?/(.*/)?[^./]*(\.(txt|out|err))?$"
+    return bool(re.search(rf"(?i){in_folder}|\.log(\.[\d_-]+)?$|(^|[/_.-])log\.(txt|out)$", path))
 
 
 def is_tools_folder(folder: str | Path, names: Collection[str]) -> bool:

@@ -74,8 +74,8 @@ class Project:
     def shown_asset(self, name: str) -> Path | None:
         """The file, if a page may hold it: no link may lead a page out of the project."""
         inside = (self.root if is_in_place(name) else self.assets).resolve()
-        path = self.asset_path(name).resolve() if self.may_have_asset(name) else None
-        return path if path and path.is_file() and path.is_relative_to(inside) else None
+        path = Path(os.path.realpath(self.asset_path(name))) if self.may_have_asset(name) else None
+        return path if path and os.path.isfile(path) and path.is_relative_to(inside) else None
 
     def asset_name(self, path: str) -> str:
         """The reverse."""

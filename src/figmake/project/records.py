@@ -33,6 +33,8 @@ class Record:
     rounded_arrays: str | None = None  # a digest of them that rounding does not change
     written: dict[str, str] = field(default_factory=dict)  # the SHA-256 of its other outputs
     uncommitted: str | None = None  # one slow digest of those that git ignores
+    rounded_uncommitted: str | None = None  # another, which rounding in arrays does not change
+    logs: list[str] = field(default_factory=list)  # what else it writes, in case a step reads it
     anchors: dict[str, str] = field(default_factory=dict)  # the cell of each unlabelled picture
     assets: dict[str, Asset] = field(default_factory=dict)
     values: dict[str, Value] = field(default_factory=dict)  # named without the step

@@ -135,6 +135,12 @@ def _assets(entry: Entry) -> str:
     return folder
 
 
+def _existing_file(entry: Entry, root: Path) -> str:
+    if not (root / entry.text()).is_file():
+        raise entry.error(f"there is no file '{entry.text()}'.")
+    return entry.text()
+
+
 def read_config(root: Path) -> tuple[Config, dict[str, Step]]:
     """The file need not exist. Each step comes after those that it needs."""
     path = config_file(root)
@@ -146,6 +152,7 @@ def read_config(root: Path) -> tuple[Config, dict[str, Step]]:
         {
             "seed": lambda entry: entry.integer(0),
             "assets": _assets,
+            "rules": lambda entry: _existing_file(entry, root),
             "cache": Entry.text,
             "cache_gb": Entry.positive,
             "articles": lambda entry: tuple(map(_article, entry.items())),

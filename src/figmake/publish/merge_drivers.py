@@ -1,7 +1,6 @@
 """Tell git how to merge what figmake writes. A clone does not bring that, so each build sees to it.
 
-A generated file keeps our version, which the next build replaces if it is out of date. Those files
-are listed one by one, since a pattern could throw away an edit to a file of the authors' own.
+A generated file keeps one side's version, which the next build replaces if it is out of date.
 """
 
 import os
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from figmake.project.files import digest_of, signature_of, write_atomically
 from figmake.project.git import run_git
-from figmake.project.layout import Project, repository_of
+from figmake.project.layout import Project, is_in_place, repository_of
 from figmake.project.records import UNCOMMITTED, read_records
 from figmake.publish.articles import find_pages
 
@@ -32,7 +31,7 @@ def set_up_merging(project: Project) -> bool:
     lines, stamp = _attributes(project, top), project.cache_folder(".") / "merging"
 
     def state() -> str:
-        return digest_of([lines, sys.executable, signature_of(top / ".git" / "config")])
+        return digest_of([lines, _drivers(), signature_of(top / ".git" / "config")])
 
     if stamp.exists() and stamp.read_text() == state():
         return False
@@ -47,27 +46,35 @@ def set_up_merging(project: Project) -> bool:
 
 
 def _drivers() -> dict[str, str]:
-    """If this Python is gone, an article is still merged, as any text is."""
+    """If this Python is gone, a file is merged as any other is."""
     from shlex import quote
 
     python = quote(Path(sys.executable).as_posix()).replace("%", "%%")
-    prepare = f"{python} -P -m figmake.publish.merging %O %A %B"
     merge = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
-    return {"figmake": "true", "figmake-article": f"{prepare}; {merge}"}
+    kinds = {"figmake": "generated", "figmake-output": "output", "figmake-article": "article"}
+    return {
+        name: f"{python} -P -m figmake.publish.merging {kind} %O %A %B || {merge}"
+        for name, kind in kinds.items()
+    }
 
 
 def _attributes(project: Project, top: Path) -> list[str]:
-    generated = [project.output_name("manifest.json"), *project.config.exports.values()]
+    """A later line wins."""
+    outputs: list[str] = []
     for record in read_records(project).values():
-        generated += map(project.output_name, record.assets)
-        generated += (
+        outputs += map(project.output_name, filter(is_in_place, record.assets))
+        outputs += (
             path
             for path, mark in record.written.items()
-            if mark != UNCOMMITTED and f"cache:{path}" not in record.inputs
+            if mark != UNCOMMITTED
+            and not {f"cache:{path}", f"updated:{path}"} & record.inputs.keys()
         )
     pages = find_pages(project, [])
     folders = {project.records, *(page.links.mirror for page in pages if page.links.mirror)}
+    generated = [project.output_name("manifest.json"), *project.config.exports.values()]
     rules = [
+        (project.assets, "/**", "figmake-output"),
+        *((project.root / path, "", "figmake-output") for path in outputs),
         *((folder, "/**", "figmake") for folder in sorted(folders)),
         *((project.root / path, "", "figmake") for path in generated),
         *((page.path, "", "figmake-article") for page in pages),
@@ -93,5 +100,7 @@ def _replace_block(file: Path, project: Path, lines: list[str]) -> None:
     )
     before, _, rest = (os.fsdecode(file.read_bytes()) if file.exists() else "").partition(start)
     before += "\n" * (not before.endswith("\n") and bool(before))
-    block = "".join(f"{line}\n" for line in lines)
+    # Another branch may have other outputs. That driver does no harm to a file that is none.
+    earlier = [line for line in rest.partition(end)[0].splitlines() if line.endswith("-output")]
+    block = "".join(f"{line}\n" for line in [*(one for one in earlier if one not in lines), *lines])
     write_atomically(file, os.fsencode(f"{before}{start}{block}{end}{rest.partition(end)[2]}"))

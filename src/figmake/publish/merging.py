@@ -1,12 +1,16 @@
-"""Let git merge an article's prose without regard to what figmake has filled in.
+"""Merge what figmake writes, as git's driver.
 
-git runs `python -m figmake.publish.merging BASE OURS THEIRS`, on copies of the three versions,
-and then merges them by lines as usual.
+git runs `python -m figmake.publish.merging KIND BASE OURS THEIRS` on copies of the three versions.
+Status 0 says that OURS is the result. After any other, git merges the copies by lines.
 """
 
+import hashlib
+import json
+import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from figmake.project.git import run_git
@@ -56,8 +60,43 @@ def without_generated_conflicts(article: Path, content: bytes) -> bytes:
     return merged if merged and len(_CONFLICT.findall(merged)) < conflicts else content
 
 
+def _merge_article(base: Path, ours: Path, theirs: Path) -> bool:
+    _, *others = filled_alike([path.read_bytes() for path in (ours, theirs, base)])
+    for path, content in zip((theirs, base), others, strict=True):
+        path.write_bytes(content)
+    return False
+
+
+def _merge_generated(base: Path, ours: Path, theirs: Path) -> bool:
+    """Of two records, the one of a new run counts: no build would repeat a frozen step's."""
+    with suppress(ValueError, KeyError, TypeError):
+        was, our, their = (
+            json.loads(path.read_bytes())["checksum"] for path in (base, ours, theirs)
+        )
+        if was == our != their:
+            ours.write_bytes(theirs.read_bytes())
+    return True
+
+
+def _merge_output(base: Path, ours: Path, theirs: Path) -> bool:
+    """Their version is dropped only if a record has vouched for it, as an author may own it."""
+    digest = hashlib.sha256(theirs.read_bytes()).hexdigest()
+    # git names the commits of a merge in these variables.
+    heads = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    search = (
+        "log",
+        "-1",
+        "--format=%h",
+        "-m",
+        "--no-patch",
+        f"-S{digest}",
+        "--all",
+        "--reflog",
+        *heads,
+    )
+    return bool(run_git(".", *search, "--", "*/.records/*.json"))
+
+
 if __name__ == "__main__":
-    _base, _ours, _theirs = map(Path, sys.argv[1:4])
-    _, *_others = filled_alike([path.read_bytes() for path in (_ours, _theirs, _base)])
-    for _path, _content in zip((_theirs, _base), _others, strict=True):
-        _path.write_bytes(_content)
+    _merge = {"article": _merge_article, "generated": _merge_generated, "output": _merge_output}
+    sys.exit(not _merge[sys.argv[1]](*map(Path, sys.argv[2:5])))

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
-from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
@@ -29,19 +28,8 @@ class _Compiler(CachingCompiler):
         return file or str(super().get_code_name(raw_code, transformed_code, number))
 
 
-class _Silent(DisplayHook):
-    def write_output_prompt(self) -> None:
-        """A cell's value is formatted, which may draw it, and is then dropped."""
-
-    def write_format_data(self, *_: Any, **__: Any) -> None:
-        pass
-
-
 class _Publisher(DisplayPublisher):
     on_clear: Callable[[bool], object]
-
-    def publish(self, *_: Any, **__: Any) -> None:
-        pass
 
     def clear_output(self, wait: bool = False) -> None:
         self.on_clear(wait)
@@ -93,7 +81,6 @@ def _start_shell(capture: Capture) -> Any:
     config = Config({"HistoryManager": {"enabled": False}})
     classes = {
         "compiler_class": _Compiler,
-        "displayhook_class": _Silent,
         "display_pub_class": _Publisher,
     }
     with unobserved():
@@ -102,10 +89,18 @@ def _start_shell(capture: Capture) -> Any:
             config=config, ipython_dir=profile, colors="nocolor", **classes
         )
     shell.display_pub.on_clear = capture.clear_output
-    shell.display_formatter.ipython_display_formatter.for_type(
-        "matplotlib.figure.Figure", capture.display
-    )
+    shell.display_formatter.format = partial(_format, capture)
     return shell
+
+
+def _format(capture: Capture, value: Any, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Of all that a cell displays, only figures and animations are kept, so no other is drawn."""
+    kinds = {f"{kind.__module__}.{kind.__name__}" for kind in type(value).__mro__}
+    if "matplotlib.figure.Figure" in kinds:
+        capture.display(value)
+    elif "matplotlib.animation.Animation" in kinds:
+        value._repr_html_()
+    return {}, {}
 
 
 def _inline_options(shell: Any) -> dict[str, Any]:

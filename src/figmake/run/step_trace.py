@@ -23,7 +23,9 @@ def start_trace(task: Task, workspace: Workspace, patches: Patches) -> Trace:
         source.watch(trace)
     trace.ignore(str(workspace.folder))
     fonts.watch_families(patches, lambda family: trace.log("input", f"font:{family}"))
-    tex.watch_inputs(patches, partial(trace.read, "file"))
+    tex.watch_inputs(
+        patches, partial(trace.read, "file"), partial(trace.log, "input", "env:TEXINPUTS")
+    )
     when_imported("matplotlib", partial(_note_style, trace))
     return trace
 

@@ -35,10 +35,12 @@ def config_entries(found: Survey, root: Path) -> str:
             needs = ", ".join(
                 dict.fromkeys(_yaml(names[one]) for one in found.needs.get(code.path, ()))
             )
+            inputs = ", ".join(map(_yaml, found.inputs.get(code.path, ())))
             keys = {
                 "script": _yaml(code.path.relative_to(root).as_posix()),
                 "folder": not is_usual and _yaml(folder.relative_to(root).as_posix()),
                 "needs": needs and f"[{needs}]",
+                "inputs": inputs and f"[{inputs}]",
                 "in_place": kind == "scenes" and "true",
             }
             lines += [
@@ -52,7 +54,10 @@ def config_entries(found: Survey, root: Path) -> str:
         name for name, path in scripts_in(root, EXPERIMENTS).items() if root / path not in adopted
     ]
     lines[-1:] = [f"  {_yaml(name)}: {{skip: true}}" for name in unwanted]
-    return "\n".join(lines).removesuffix("\n\nexperiments:") + "\n"
+    rules = (
+        f"\n# Its rules make the scenes' `inputs`.\nrules: {found.rules}\n" if found.rules else ""
+    )
+    return "\n".join(lines).removesuffix("\n\nexperiments:") + f"\n{rules}"
 
 
 def _yaml(text: str) -> str:

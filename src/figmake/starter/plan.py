@@ -59,11 +59,6 @@ def plan_project(root: Path, example: str | None = None) -> Plan:
     }
     if _has(root, ".gitattributes", lacking=OPT_IN):
         plan.files["assets/.gitattributes"] = plan.files[".gitattributes"].replace(b"assets/", b"")
-    if any(_has(root, name, lacking=b"figmake") for name in ("Snakefile", "workflow/Snakefile")):
-        plan.advice.append(
-            "`figmake build` leaves your Snakefile out. To run its rules too, and to build the "
-            f"figures with `snakemake`, add these lines to it:\n\n{SNAKEFILE}"
-        )
     if _has(root, "requirements.txt", lacking=b"figmake"):
         line = figmake_line(source, plan.extras)
         plan.advice.append(f"For CI, add this to requirements.txt: {line}")
@@ -104,11 +99,7 @@ def _is_project(root: Path) -> bool:
 def _own_project(root: Path) -> Plan:
     if _is_project(root):
         return Plan({})
-    if all(
-        _NO_WORK.fullmatch(path.name)
-        for path in root.glob("*")
-        if path.is_file() or any(path.iterdir())
-    ):
+    if all(_NO_WORK.fullmatch(path.name) for path in root.glob("*") if _holds_work(path)):
         return Plan(_read(_HERE / "sample", ["."]))
     found = survey(root)
     config = _EMPTY_CONFIG.read_text().removesuffix("scenes:\n") + config_entries(found, root)
@@ -133,6 +124,16 @@ def _own_project(root: Path) -> Plan:
         else f"Nothing here shows or saves a figure. Put a script in {SCENES}/."
     )
     return plan
+
+
+def _holds_work(path: Path) -> bool:
+    if path.is_dir():
+        return any(path.iterdir())
+    return not (
+        path.name == "Snakefile"
+        and path.is_file()
+        and path.read_text(errors="replace") == SNAKEFILE
+    )
 
 
 def _is_installed(module: str) -> bool:

@@ -12,11 +12,9 @@ from pathlib import Path
 from figmake.errors import FigmakeError
 from figmake.project.discovery import is_notebook
 from figmake.project.notebooks import read_cells
-from figmake.trace.spellings import spell
+from figmake.trace.spellings import spell, written_texts
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_WRITERS = re.compile(r"save(txt|z|z_compressed|mat)?|to_\w+|tofile|dump|write(to|_\w+)?")
-_WRITING_MODE = re.compile(r"[wx][bt+-]*")
 _MAGIC = re.compile(r"(?m)^(\s*)(?:%time |(?:[\w, ]+= *)?[%!].*|.*\?\s*$)")
 
 
@@ -45,7 +43,7 @@ def read_code(path: Path, root: Path) -> Code | None:
     }
     spelt = spell([node for one in trees.values() for node in ast.walk(one)])
     texts = {spelt[node] for node in nodes if node in spelt}
-    written = set(_written(nodes, spelt))
+    written = set(written_texts(nodes, spelt))
     helpers = frozenset(trees) - {path}
     return Code(
         path,
@@ -153,32 +151,6 @@ def _reached(script: ast.Module, trees: list[ast.Module]) -> list[ast.AST]:
             if isinstance(part, ast.Name | ast.Attribute):
                 waiting += definitions.pop(part.id if isinstance(part, ast.Name) else part.attr, [])
     return nodes
-
-
-def _written(nodes: list[ast.AST], spelt: dict[ast.AST, str]) -> Iterator[str]:
-    variables = {
-        node.targets[0].id: spelt[node.value]
-        for node in nodes
-        if isinstance(node, ast.Assign)
-        and isinstance(node.targets[0], ast.Name)
-        and node.value in spelt
-    }
-    for call in (node for node in nodes if isinstance(node, ast.Call)):
-        name = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
-        parts = [
-            getattr(call.func, "value", call),
-            *call.args,
-            *(one.value for one in call.keywords),
-        ]
-        texts = [
-            spelt.get(part) or variables.get(getattr(part, "id", getattr(part, "attr", "")), "")
-            for part in parts
-        ]
-        if _WRITERS.fullmatch(name) or any(map(_WRITING_MODE.fullmatch, texts)):
-            suffix = {"save": ".npy", "savez": ".npz", "savez_compressed": ".npz"}.get(name, "")
-            yield from (
-                text if "." in text.rpartition("/")[2] else text + suffix for text in texts if text
-            )
 
 
 def _obstacle(tree: ast.Module) -> str | None:

@@ -7,11 +7,14 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from figmake.build.snakefile import SNAKEFILES
+from figmake.capture.options import is_picture_name
 from figmake.errors import FigmakeError
 from figmake.project.discovery import is_notebook
 from figmake.project.files import is_tools_folder
 from figmake.project.git import Git
 from figmake.starter.reading import Code, forget_files, read_code
+from figmake.trace.spellings import quoted_in
 
 MAX_FILES = 5_000
 
@@ -21,8 +24,9 @@ _MAKES_A_PICTURE = {"show", "pause", "grab_frame", "FuncAnimation", "ArtistAnima
 _DRAWS = re.compile(
     r"\w*plot\w*|figure|subplots?|imshow|hist|scatter|bar|contourf?|heatmap|pcolor\w*"
 )
+_OUTPUT_SECTION = re.compile(r"(?ms)^\s+output:(.*?)(?=^\s*\w+\s*:|^\S|\Z)")
 _NOT_SEARCHED = ("test", "tests", "site-packages")
-_FILE_NAME = re.compile(r"[^/]*\w[^/]*\.\w+|\*\.\w+")
+_FILE_NAME = re.compile(r"(\w+/\*|[^/]*\w[^/]*)\.[A-Za-z]\w*$")
 
 
 @dataclass
@@ -30,6 +34,8 @@ class Survey:
     scenes: list[Code] = field(default_factory=list)
     experiments: list[Code] = field(default_factory=list)
     needs: dict[Path, list[Path]] = field(default_factory=dict)
+    rules: str | None = None  # a Snakefile that makes some of their data
+    inputs: dict[Path, list[str]] = field(default_factory=dict)  # that data, for each
     left_alone: dict[Path, str] = field(default_factory=dict)  # the other files, with the reason
 
 
@@ -38,19 +44,11 @@ def survey(root: Path) -> Survey:
     forget_files()
     found, others = Survey(), []
     paths = _candidates(root)
+    texts = {
+        one.with_suffix(""): one for one in paths if one.suffix != ".ipynb" and is_notebook(one)
+    }
     for path in paths:
-        pair = (
-            next(
-                (
-                    one
-                    for one in paths
-                    if one != path and one.with_suffix(".ipynb") == path and is_notebook(one)
-                ),
-                None,
-            )
-            if path.suffix == ".ipynb"
-            else None
-        )
+        pair = texts.get(path.with_suffix("")) if path.suffix == ".ipynb" else None
         if pair:
             found.left_alone[path] = f"is paired with {pair.name}"
         elif (code := read_code(path, root)) is None:
@@ -62,6 +60,7 @@ def survey(root: Path) -> Survey:
             found.left_alone[path] = code.obstacle
         else:
             found.scenes.append(code)
+    _add_rules(found, root)
     _add_writers(found, others)
     return found
 
@@ -108,6 +107,25 @@ def _draws(code: Code) -> bool:
     )
 
 
+def _add_rules(found: Survey, root: Path) -> None:
+    """For the files that a Snakefile names as outputs, and that a scene spells out."""
+    for name in (name for name in SNAKEFILES if (root / name).is_file()):
+        text = (root / name).read_text("utf-8", "replace")
+        sections = _OUTPUT_SECTION.findall(text) if "figmake" not in text else []
+        outputs = [path for one in sections for path in quoted_in(one) if "{" not in path]
+        for code in found.scenes:
+            wanted = _file_names(code.texts) - _file_names(code.written)
+            paths = [
+                path
+                for path in outputs
+                if not is_picture_name(path)
+                and any(_may_be_one(os.path.basename(path), one) for one in wanted)
+            ]
+            if paths:
+                found.rules, found.inputs[code.path] = name, paths
+        return
+
+
 def _add_writers(found: Survey, others: list[Code]) -> None:
     """Whatever writes a file whose name a step spells out, and does not write itself."""
     writers = [
@@ -116,7 +134,10 @@ def _add_writers(found: Survey, others: list[Code]) -> None:
     readers = list(found.scenes)
     for reader in readers:
         wanted = _file_names(reader.texts) - _file_names(reader.written)
-        for name in sorted(wanted):
+        ruled = [os.path.basename(path) for path in found.inputs.get(reader.path, ())]
+        for name in sorted(
+            one for one in wanted if not any(_may_be_one(one, path) for path in ruled)
+        ):
             makers = [
                 writer
                 for writer, names in writers
@@ -144,32 +165,26 @@ def _upstream(found: Survey, path: Path) -> list[Path]:
 
 
 def _file_names(texts: frozenset[str]) -> set[str]:
-    return {
-        name
-        for text in texts
-        if _FILE_NAME.fullmatch(name := text.rpartition("/")[2])
-        and " " not in name.rpartition(".")[2]
-        and name[0] != "."
-        and not name.startswith("*.")
-    } | {"/".join(text.split("/")[-2:]) for text in texts if re.search(r"\w/\*\.\w+$", text)}
+    """With its folder if all that is known of a name is its suffix."""
+    return {found[0] for text in texts if (found := _FILE_NAME.search(text))}
 
 
 def _may_be_one(first: str, second: str) -> bool:
-    if ("/" in first and "/" not in second) or ("/" in second and "/" not in first):
-        first, second = first.rpartition("/")[2], second.rpartition("/")[2]
+    if ("/" in first) != ("/" in second):
+        first, second = os.path.basename(first), os.path.basename(second)
     return fnmatchcase(first, second) or fnmatchcase(second, first)
 
 
 def working_folder(code: Code, root: Path) -> Path:
     """Its own folder, unless more of the paths that it spells out fit one above it."""
 
+    # What is joined to a folder, such as that of `__file__`, says nothing of the working one.
+    texts = {text for text in code.texts if f"*/{text}" not in code.texts and text.isprintable()}
+    starts = (text.partition("*")[0].rpartition("/")[0] for text in texts)
+    paths = [path for path in [*texts, *starts] if re.search(r"\w", path) and path[0] != "/"]
+
     def fit(folder: Path) -> int:
-        paths = (text for text in code.texts if re.fullmatch(r"[^*/\n\0][^\n\0]{0,200}", text))
-        known = (
-            path.partition("*")[0].rpartition("/")[0] for path in code.texts if "\0" not in path
-        )
-        starts = [start for start in known if re.search(r"\w", start) and start[0] != "/"]
-        return sum(os.path.exists(folder / path) for path in [*paths, *starts] if path.strip("./"))
+        return sum(os.path.exists(folder / path) for path in paths)
 
     folders = [up for up in code.path.parents if up.is_relative_to(root)]
     return folders[0] if code.is_notebook else max([folders[0], root, *folders], key=fit)

@@ -35,8 +35,11 @@ class Census:
             return os.stat(path).st_ctime_ns > self._taken_ns
         return False
 
-    def changed_files(self) -> Iterator[str]:
-        paths = (os.path.join(folder, name) for folder, names in self._walk() for name in names)
+    def changed_files(self, apart_from: str) -> Iterator[str]:
+        listings = (
+            one for one in self._walk() if not (one[0] + os.sep).startswith(apart_from + os.sep)
+        )
+        paths = (os.path.join(folder, name) for folder, names in listings for name in names)
         return (path for path in paths if self.has_changed(path) and os.path.isfile(path))
 
     def _walk(self) -> Iterator[tuple[str, set[str]]]:

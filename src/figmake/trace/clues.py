@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 from figmake.project.files import signature_of
 from figmake.trace.events import Events
@@ -12,24 +14,26 @@ from figmake.trace.memo import Memo
 from figmake.trace.spellings import Spellings, spellings_in, words_in
 
 _TIMES = {"st_mtime", "st_mtime_ns", "st_ctime", "st_ctime_ns", "getmtime", "getctime"}
-_AFFIX = re.compile(r"(?<!\w)(?:[^\W_]\w*_|_\w*[^\W_])(?!\w)")
-_CAPITALS = re.compile(r"[A-Z][A-Z0-9_]+")
 _REMOTE_TABLE = re.compile(r"(?is)\b(from|join|attach)\b.*\w://")
 
 
 class Clues:
+    """Of `texts`, those in `by_source` are the code's and the config's, which has the key ""."""
+
     def __init__(self, events: Events, now: Fingerprints, given: Iterable[str]) -> None:
         self._events = events
-        sources = [
-            *(source for _, source in events.code.values()),
-            *map(str.encode, events["cell"]),
-        ]
-        spellings = [_spellings(now.memo, source) for source in sources]
-        variables = (key[4:] for key in events["input"] if key.startswith("env:"))
-        values = (now.environment.get(name, "") for name in variables)
-        self.names = {name for one in spellings for name in one.names}
-        self.texts = {*given, *values, *(text for one in spellings for text in one.texts)}
+        sources = [(key[5:], source) for key, (_, source) in events.code.items()]
+        sources += (("", cell.encode()) for cell in events["cell"])
+        spellings = [(subject, _spellings(now.memo, source)) for subject, source in sources]
+        self.by_source = {"": set(given)}
+        for subject, one in spellings:
+            self.by_source.setdefault(subject, set()).update(one.texts)
+        spelt = {text for texts in self.by_source.values() for text in texts}
+        variables = {key[4:] for key in events["input"] if key.startswith("env:")} | spelt
+        self.texts = spelt | {now.environment[name] for name in variables & now.environment.keys()}
         self.words = {word for text in self.texts for word in words_in(text)}
+        self.names = {name for _, one in spellings for name in one.names}
+        self._written = {text for _, one in spellings for text in one.written}
 
     @property
     def asks_for_times(self) -> bool:
@@ -41,16 +45,17 @@ class Clues:
         is_loaded = "duckdb" in self._events.optional_packages
         return is_loaded and any(map(_REMOTE_TABLE.search, self.texts))
 
-    def variables(self) -> Iterator[str]:
-        """The inputs for variables that were read in bulk, or by a library."""
-        yield from (f"env:{name}" for name in self._events["variable"] & self.words)
-        sweepers = self._events["swept"]
-        patterns = [_AFFIX] * bool(sweepers) + [_CAPITALS] * ("user" in sweepers)
-        fragments = {part for one in patterns for text in self.texts for part in one.findall(text)}
-        if "user" in sweepers and self.names & {"lower", "casefold"}:
-            fragments.update(text for text in self.texts if text.isidentifier() and len(text) > 2)
-        if fragments:
-            yield f"variables:{','.join(sorted({*map(str.upper, fragments)}))}"
+    def spells(self, path: str) -> bool:
+        return _is_among(path, [*self.words, *self._written])
+
+    def may_write(self, path: str) -> bool:
+        """Whether the code gives this file's name to something that writes."""
+        return _is_among(path, self._written)
+
+
+def _is_among(path: str, texts: Iterable[str]) -> bool:
+    names = (text.rpartition("/")[2] for text in texts)
+    return any(fnmatchcase(os.path.basename(path), name) for name in names if name.strip("*."))
 
 
 def _spellings(memo: Memo, source: bytes) -> Spellings:

@@ -28,11 +28,20 @@ ABSENT = "absent"
 # A subject with this prefix lies below one of the folders that hold the project.
 ANY_ANCESTOR = ".../"
 # What tools leave in folders. No figure depends on it.
-LITTER = {".figmake", ".snakemake", ".git", ".venv", "__pycache__", ".DS_Store"}
+LITTER = {
+    ".figmake",
+    ".snakemake",
+    ".git",
+    ".venv",
+    "__pycache__",
+    ".ipynb_checkpoints",
+    ".DS_Store",
+    "Thumbs.db",
+}
 # `cache` is a file that the step looks for, and writes if it is missing. `updated` is one that
-# it changes in a way that we cannot see.
-CONTENT_KINDS = ("file", "code", "cells", "database", "cache", "updated")
-PATTERN_KINDS = ("glob", "times", "signatures")
+# it changes in a way that we cannot see. It may have read a `guess`, or one of some `matches`.
+CONTENT_KINDS = ("file", "code", "cells", "database", "cache", "updated", "guess")
+PATTERN_KINDS = ("glob", "matches", "times", "signatures")
 PATH_KINDS = (*CONTENT_KINDS, *PATTERN_KINDS, "exists", "folder", "tree")
 
 _LARGE_FILE = 4 << 20
@@ -65,6 +74,7 @@ class Fingerprints:
             "folder": self._folder,
             "tree": self._tree,
             "glob": self._glob,
+            "matches": self._glob,
             "times": partial(self._of_matches, lambda path: os.stat(path).st_mtime_ns),
             "signatures": partial(self._of_matches, signature_of),
         }
@@ -99,7 +109,7 @@ class Fingerprints:
                 "dependency" | "program"
             ):  # where it is missing, the step does without or cannot run
                 return now == ABSENT or same_library(recorded, now)
-            case "file" | "tree" | "updated":
+            case "file" | "tree" | "updated" | "guess" | "cache":
                 return now != ABSENT and self.committed[key] == recorded
         return False
 
@@ -186,7 +196,7 @@ class Fingerprints:
         return self.memo.recall(["code", hashlib.sha256(source).hexdigest()], digest)
 
     def matches(self, pattern: str) -> list[str]:
-        found = glob.glob(pattern, recursive=True, include_hidden=True)
+        found = filter(os.path.lexists, glob.glob(pattern, recursive=True, include_hidden=True))
         return sorted(
             path for path in found if LITTER.isdisjoint(Path(_relative(path, self._root)).parts)
         )

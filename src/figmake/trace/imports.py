@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
@@ -26,6 +27,7 @@ from figmake.user_code import (
 def watch(trace: Trace) -> None:
     needed: set[str] = set()
     known: set[str] = set()
+    last_opened: list[str] = []
 
     def read_source(path: str) -> bytes:
         with unobserved(), open(path, "rb") as file:
@@ -54,6 +56,19 @@ def watch(trace: Trace) -> None:
                 with suppress(OSError):  # it may be only a label
                     read_source(file)
 
+    def opens(path: Any, *_: Any) -> None:
+        if trace.concerns(path) and (name := os.fsdecode(path)).endswith(".py"):
+            last_opened[:] = [name]
+
+    def compiles(source: Any, _: Any) -> None:
+        """As in `exec(open(path).read())`."""
+        if last_opened and isinstance(source, bytes) and trace.listening:
+            path = last_opened.pop()
+            with suppress(OSError, UnicodeError), unobserved():
+                if Path(path).read_bytes().splitlines() == source.splitlines():
+                    read_source(path)
+                    trace.log("executed", trace.locate(path))
+
     def imports(name: str, extension: str | None, *_: Any) -> None:
         if extension and trace.listening:
             loads(extension)
@@ -65,7 +80,7 @@ def watch(trace: Trace) -> None:
         if package := _package_of(str(getattr(module, "__dict__", {}).get("__file__"))):
             trace.log("package", package, True)
     trace.patches.wrap(SourceFileLoader, "get_code", get_code)
-    trace.patches.audit({"exec": executes, "import": imports})
+    trace.patches.audit({"open": opens, "compile": compiles, "exec": executes, "import": imports})
     trace.patches.find_modules(_SearchWatcher(trace))
 
 

@@ -5,6 +5,7 @@ import glob
 import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from figmake.project.files import is_log_name
@@ -46,11 +47,21 @@ class Ledger:
         self.inputs: Inputs = dict(self.events.inputs)
         self.written = self.events.replaced | set(hints.outputs)
 
+    @cached_property
+    def changed_files(self) -> list[str]:
+        """Those in the project, apart from assets and logs, whoever has changed them."""
+        changed = self.hints.census.changed_files(apart_from=str(self.scope.assets))
+        return [
+            path for path in changed if self.is_output(path) and path not in self.hints.generated
+        ]
+
     def add(self, kind: str, path: str) -> None:
         """As it is now."""
         if not (self.scope.is_ignored(path) or self.scope.is_of_system(path)):
             key = f"{kind}:{self.subject(path)}"
             is_own = kind in LISTINGS and self.own_entries(kind, path)
+            if kind == "guess" and f"file:{self.subject(path)}" in self.inputs:
+                return
             self.inputs.setdefault(key, OWN if is_own else self.now[key])
 
     def subject(self, path: str) -> str:

@@ -1,5 +1,6 @@
-"""Answers that are slow to work out, kept in `.figmake/` by their question."""
+"""Answers that are slow to work out, and facts about this clone, kept in `.figmake/`."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,12 @@ class Memo:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._folder = f"{root}/.figmake/hashes"
+
+    def note(self, fact: object) -> None:
+        self.recall(fact, lambda: "yes")
+
+    def knows(self, fact: object) -> bool:
+        return os.path.exists(f"{self._folder}/{digest_of(fact)}")
 
     def recall(self, question: object, answer: Callable[[], str]) -> str:
         name = digest_of(question)

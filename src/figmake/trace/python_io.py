@@ -10,7 +10,7 @@ from typing import Any
 from figmake.capture.file_events import FileEvent
 from figmake.trace.trace import Trace
 from figmake.trace.wrapping import listen
-from figmake.user_code import origin_of_call, unobserved
+from figmake.user_code import Origin, callers, origin_of_call, unobserved
 
 _EXISTENCE_TESTS = ("exists", "lexists", "isfile", "isdir", "islink", "is_file", "is_dir")
 _GLOBBING = ("glob", "glob.glob", "rglob")
@@ -48,10 +48,15 @@ def accesses(trace: Trace, event: FileEvent) -> None:
     """A listener for `watch_files`."""
     if trace.is_finished or trace.scope.is_ignored(path := trace.locate(event.path)):
         return
+    if not event.reads and trace.scope.is_ignored(event.path):  # a temporary link, not its target
+        return
     origin = origin_of_call()
     if event.reads and not origin.passed("rmtree"):
         is_users = not origin.library and not origin.passed(*_SOURCE_READERS)
         trace.read("file", event.spelling, origin, "opened" if is_users else "library")
+    _note_cache(trace, path, origin)
+    if event.source and os.path.isdir(event.source):
+        trace.log("moved", path)
     if event.access == "mention":
         trace.log("named", path)
     elif event.access == "remove" and os.path.isdir(path):
@@ -62,6 +67,13 @@ def accesses(trace: Trace, event: FileEvent) -> None:
             trace.log("logs", path)
     elif event.access == "mkdir" and not os.path.exists(path):
         trace.wrote(path)
+
+
+def _note_cache(trace: Trace, path: str, origin: Origin) -> None:
+    if origin.library == "joblib" and any(
+        frame.f_globals.get("__name__") == "joblib.memory" for frame in callers()
+    ):
+        trace.log("cached", path)
 
 
 class _Watcher:
@@ -91,6 +103,7 @@ class _Watcher:
         """Whoever wants more of a file than that it exists, such as its size, depends on it."""
         if self._trace.concerns(path) and options.get("dir_fd") is None:
             origin = origin_of_call()
+            _note_cache(self._trace, self._trace.locate(path), origin)
             if not origin.passed(*_EXISTENCE_TESTS, "resolve"):
                 if not origin.library and not origin.passed(*_GLOBBING, "shutil", "linecache"):
                     self._trace.log("measured", self._trace.locate(path))
@@ -111,5 +124,14 @@ class _Watcher:
                 self._trace.read("exists", path, origin)
 
     def loads_library(self, name: Any) -> None:
-        if self._trace.concerns(name) and os.path.dirname(name):
-            self._trace.read("file", name, origin_of_call())
+        if self._trace.concerns(name):
+            with unobserved():
+                folders = (
+                    [""]
+                    if os.path.dirname(name)
+                    else os.environ.get("LD_LIBRARY_PATH", "").split(":")
+                )
+                paths = [os.path.join(folder, os.fsdecode(name)) for folder in folders]
+                paths = [path for path in paths if os.path.dirname(name) or os.path.isfile(path)]
+            for path in paths[:1]:
+                self._trace.read("file", path, origin_of_call())

@@ -19,12 +19,14 @@ class Scope:
         self.assets = root / assets
         self._inside = os.path.join(root, "")
         self._ignored = NOT_THE_USERS + as_prefixes(str(root / ".figmake"))
+        self._temporary: tuple[str, ...] = ()
         self._original = original_root(root)
         self._top = top_of_copy(root, self._original)
         self._repository = repository_of(self._original)
 
     def ignore(self, folder: str) -> None:
         self._ignored += as_prefixes(folder)
+        self._temporary += as_prefixes(folder)
 
     def is_ignored(self, path: str) -> bool:
         is_compiled = "__pycache__" in path or path.endswith(_COMPILED)
@@ -39,7 +41,8 @@ class Scope:
 
     def locate(self, spelling: str) -> str:
         """In a scratch copy, a path into the original project stands for the same in the copy."""
-        path = absolute(spelling)
+        if (path := absolute(spelling)).startswith(self._temporary):  # data may be linked there
+            path = os.path.realpath(path)
         if self._original == self.root or path.startswith(self._ignored):
             return path
         is_cached = Path(path).is_relative_to(self._original / ".figmake")

@@ -12,12 +12,17 @@ _PATH_MAKERS = ("join", "joinpath", "Path", "PurePath")
 # If one of these runs, we see all that it does with its arguments.
 _SEEN_FUNCTIONS = ("open", "print")
 _SEEN_METHODS = ("savefig",)
+_WRITERS = re.compile(
+    r"save(txt|z|z_compressed|mat)?|to_\w+|tofile|dump|(im)?write(to|_\w+)?|sink_\w+"
+)
+_WRITING_MODE = re.compile(r"[wx][bt+-]*")
 _LONGEST_PATH = 1024
 
 
 class Spellings(NamedTuple):
     texts: list[str]  # with * for each part that is not spelt out
     names: list[str]  # of imported packages and of attributes
+    written: list[str]  # those of the texts that are given to something that writes
 
 
 def spellings_in(source: bytes) -> Spellings:
@@ -25,16 +30,16 @@ def spellings_in(source: bytes) -> Spellings:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError, RecursionError):
-        return Spellings([], [])
+        return Spellings([], [], [])
     spelt = spell(nodes)
+    written = set(written_texts(nodes, spelt))
     for node in nodes:
         for harmless in _harmless_parts(node):
             _forget(harmless, spelt)
     # What looks like a placeholder may be a part of a name.
     plain = {n.value for n in spelt if isinstance(n, ast.Constant) and isinstance(n.value, str)}
-    return Spellings(
-        sorted({*spelt.values(), *plain}), sorted({name for node in nodes for name in _names(node)})
-    )
+    names = {name for node in nodes for name in _names(node)}
+    return Spellings(sorted({*spelt.values(), *plain}), sorted(names), sorted(written))
 
 
 def spell(nodes: list[ast.AST]) -> dict[ast.AST, str]:
@@ -48,11 +53,44 @@ def spell(nodes: list[ast.AST]) -> dict[ast.AST, str]:
     }
 
 
+def written_texts(nodes: list[ast.AST], spelt: dict[ast.AST, str]) -> Iterator[str]:
+    variables = {
+        node.targets[0].id: spelt[node.value]
+        for node in nodes
+        if isinstance(node, ast.Assign)
+        and isinstance(node.targets[0], ast.Name)
+        and node.value in spelt
+    }
+    for call in (node for node in nodes if isinstance(node, ast.Call)):
+        name = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+        parts = [
+            getattr(call.func, "value", call),
+            *call.args,
+            *(one.value for one in call.keywords),
+        ]
+        texts = [
+            spelt.get(part) or variables.get(getattr(part, "id", getattr(part, "attr", "")), "")
+            for part in parts
+        ]
+        if _WRITERS.fullmatch(name) or any(map(_WRITING_MODE.fullmatch, texts)):
+            suffix = {"save": ".npy", "savez": ".npz", "savez_compressed": ".npz"}.get(name, "")
+            yield from (
+                text if "." in text.rpartition("/")[2] else text + suffix for text in texts if text
+            )
+
+
+def quoted_in(text: str) -> list[str]:
+    return [found[1] for found in re.findall(r"""(['"`])(.+?)\1""", text)]
+
+
 def words_in(text: str) -> set[str]:
     """Whatever may be a path: the text itself, what it quotes, and each word of it."""
-    quoted = [found[1] for found in re.findall(r"""(['"`])(.+?)\1""", text)]
-    included = [f"{name}.tex" for name in re.findall(r"\\in(?:put|clude)\{([^}]+)\}", text)]
-    words = {text, *quoted, *included, *re.split(r"""[\s'"`=,;:()<>|{}\[\]@]+""", text)}
+    quoted = quoted_in(text)
+    for command, suffix in {"input|include": "tex", "usepackage": "sty"}.items():
+        lists = re.findall(rf"\\(?:{command})(?:\[[^]]*])?\{{([^}}]+)}}", text)
+        quoted += (f"{name.strip()}.{suffix}" for names in lists for name in names.split(","))
+    parts = re.split(r"""[\s'"`=,;:()<>|{}@]+""", text)
+    words = {text, *quoted, *parts, *(piece for part in parts for piece in re.split(r"[][]", part))}
     return {word for word in words if 0 < len(word) < _LONGEST_PATH and word.isprintable()}
 
 

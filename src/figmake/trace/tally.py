@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +15,19 @@ from figmake.trace.marks import EDITED, OWN
 from figmake.trace.packages import package_inputs
 from figmake.trace.trace import Read
 from figmake.trace.unseen import Unseen
+from figmake.trace.variables import guessed_variables
 from figmake.user_code import as_prefixes
+
+_AUTHORS_FILE = re.compile(
+    r"^[.#]|~$|\.(py|ipynb|q?md|rst|typ|bib|ya?ml|toml|mplstyle)$|^matplotlibrc$"
+)
 
 
 @dataclass(frozen=True)
 class Findings:
     inputs: Inputs
     written: list[str]  # below the root
+    logs: list[str]
     untracked: str | None
     has_workers: bool
     side_effects: bool
@@ -33,19 +40,31 @@ def tally(root: Path, folder: Path, hints: Hints, *, has_failed: bool) -> Findin
         ledger.inputs[key] = ledger.now.code(source)
     for read in events.reads.values():
         # Source is also read for a warning, or to see whether a cache is still good.
-        if read.path not in code or "opened" in events.ways[read.path]:
+        is_quoted = "opened" in events.ways[read.path] and read.path not in events["executed"]
+        if read.path not in code or is_quoted:
             _add_read(ledger, read)
     _add_measures(ledger)
     (unseen := Unseen(ledger)).add()
     if has_failed:
         unseen.add_missing()
-    for key in {*events["input"], *ledger.clues.variables(), *_packages(ledger, code)}:
+    for key in {
+        *events["input"],
+        *guessed_variables(ledger, unseen.words_in_files),
+        *_packages(ledger, code),
+    }:
         ledger.inputs[key] = ledger.now[key]
     remote = "opens a connection" if ledger.clues.queries_a_server else None
     outputs = list(filter(ledger.is_output, ledger.written))
+    inside = filter(ledger.scope.is_inside, events.written - {*outputs})
+    logs = [path for path in inside if os.path.isfile(path) and not ledger.scope.is_ignored(path)]
     return Findings(
         ledger.inputs,
         sorted(map(ledger.scope.subject, filter(ledger.scope.is_inside, outputs))),
+        sorted(
+            ledger.scope.subject(log)
+            for log in logs
+            if f"file:{ledger.scope.subject(log)}" not in ledger.inputs
+        ),
         min(events["untracked"], default=remote),
         bool(events["workers"] or events["program"]),
         any(_is_beyond_a_cache(ledger, path) for path in outputs) or _has_stray_writes(ledger),
@@ -67,15 +86,33 @@ def _add_read(ledger: Ledger, read: Read) -> None:
                 inputs[f"cache:{ledger.subject(entry)}"] = OWN
     elif not ledger.events.is_own(path):
         is_edited = kind == "file" and fingerprint != "folder" and signature_of(path) != signature
-        inputs[key] = EDITED if is_edited else fingerprint
+        is_cache = ledger.is_output(path) and (
+            path in ledger.events["cached"] or _looks_before_writing(ledger, path)
+        )
+        if is_cache and not is_edited:
+            inputs[f"cache:{subject}"] = OWN
+        elif fingerprint != "folder" or not (
+            ledger.own_entries("tree", path) or path in ledger.events["cached"]
+        ):
+            inputs[key] = EDITED if is_edited else fingerprint
     elif not ledger.is_output(path):
         if is_opened and os.path.isfile(path):  # a log
             inputs[key] = OWN
     elif fingerprint == ABSENT or (not is_opened and path in ledger.events["measured"]):
         inputs[f"cache:{subject}"] = OWN
+        ledger.written.add(path)  # even if it only appended
     elif is_opened:  # data that it changes in place
         inputs[key] = OWN
         ledger.written.discard(path)
+
+
+def _looks_before_writing(ledger: Ledger, path: str) -> bool:
+    """Whether the script would have written this file, had it been missing."""
+    return (
+        ledger.clues.may_write(path)
+        and not ledger.hints.is_anothers(path)
+        and f"exists:{ledger.subject(path)}" in ledger.events.reads
+    )
 
 
 def _add_measures(ledger: Ledger) -> None:
@@ -88,7 +125,9 @@ def _add_measures(ledger: Ledger) -> None:
             if not events.is_own(path):
                 ledger.add("times", glob.escape(path))
     for folder in events["scanned"] if "st_size" in ledger.clues.names else ():
-        ledger.add("tree", folder)
+        for path in filter(os.path.isfile, glob.glob(os.path.join(glob.escape(folder), "*"))):
+            if not (events.is_own(path) or path in ledger.hints.generated):
+                ledger.add("file", path)
 
 
 def _packages(ledger: Ledger, code: set[str]) -> set[str]:
@@ -101,17 +140,27 @@ def _packages(ledger: Ledger, code: set[str]) -> set[str]:
 
 
 def _is_beyond_a_cache(ledger: Ledger, output: str) -> bool:
-    """It puts back only plain files, in the project. Hidden folders such as ~/.cache can wait."""
+    """It puts back only plain files, in the project. What a library keeps in ~/.cache can wait."""
     if ledger.scope.is_inside(output):
         return os.path.islink(output) or (os.name == "posix" and os.access(output, os.X_OK))
-    return not any(part[0] == "." for part in Path(output).parts)
+    return ledger.clues.spells(output) or not any(part[0] == "." for part in Path(output).parts)
 
 
 def _has_stray_writes(ledger: Ledger) -> bool:
-    """Whether a program that the step started may have changed a file that we know nothing of."""
-    events, assets = ledger.events, os.path.join(ledger.scope.assets, "")
-    return bool(events["program"] and not ledger.hints.outputs) and any(
-        ledger.is_output(path) and not ledger.hints.is_anothers(path)
-        for path in ledger.hints.census.changed_files()
-        if path not in ledger.written and not events.is_own(path) and not path.startswith(assets)
+    """Whether a program or compiled code may have changed a file that we know nothing of."""
+    known = ledger.written | ledger.events.written
+    strays = (
+        path
+        for path in ledger.changed_files
+        if path not in known and not ledger.hints.is_anothers(path)
     )
+    is_program = bool(ledger.events["program"])
+    return not ledger.hints.outputs and any(
+        is_program or not _is_the_authors(path) for path in strays
+    )
+
+
+def _is_the_authors(path: str) -> bool:
+    """Source and prose, and what editors and LaTeX leave beside them."""
+    stem = os.path.join(os.path.dirname(path), os.path.basename(path).partition(".")[0])
+    return bool(_AUTHORS_FILE.search(os.path.basename(path))) or os.path.exists(f"{stem}.tex")

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from figmake.project.concealing import canonical
+from figmake.trace.fingerprints import ABSENT
 from figmake.trace.ledger import Ledger, matching
 from figmake.trace.marks import EDITED, OWN, UNSURE
 from figmake.trace.resolving import Resolver
+from figmake.trace.spellings import quoted_in
 
 # A guess at more than this is followed by the files' times and sizes, not by their content.
 _MOST_FILES = 2_000
@@ -36,16 +38,53 @@ class Unseen:
             canonical(key[8:]) for key in before.inputs if key.startswith("updated:")
         }
 
+    @property
+    def words_in_files(self) -> set[str]:
+        return self._resolver.words_in_files
+
     def add(self) -> None:
         self._add_read_back()
         files = [file for pattern in sorted({*self._patterns()}) for file in self._guess(pattern)]
+        for pattern in self._with_other_suffixes(
+            [*files, *self._events.ways, *self._events.written]
+        ):
+            files += self._guess(pattern)
         files += filter(self._may_name_files, sorted(self._read - self._events.written))
         followed = set()
         for file in files:
             if file not in followed and not file.endswith(_NAMES_NO_DATA):
                 followed.add(file)
-                for named in self._resolver.named_in(file):
-                    files += self._guess(glob.escape(named))
+                for pattern in self._resolver.named_in(file):
+                    files += self._guess(pattern)
+        self._add_writes_in_folders()
+
+    def _with_other_suffixes(self, paths: list[str]) -> set[str]:
+        """As `Path.with_suffix` makes them."""
+        suffixes = [word for word in self._ledger.clues.texts if re.fullmatch(r"\.\w{1,9}", word)]
+        paths = (
+            [*paths, *(path for one in self._listings() for path in glob.glob(one))]
+            if suffixes
+            else []
+        )
+        others = (os.path.splitext(path)[0] + suffix for path in paths for suffix in suffixes)
+        return {glob.escape(path) for path in others if os.path.isfile(path)}
+
+    def _add_writes_in_folders(self) -> None:
+        """Those of a data set, or of a folder that the script has renamed into place."""
+        ledger, events = self._ledger, self._events
+        moved = tuple(os.path.join(path, "") for path in events["moved"])
+        spelt = tuple(
+            os.path.join(path, "") for path in self._resolver.folders_named(ledger.clues.words)
+        )
+        for path in ledger.changed_files:
+            if path.startswith(moved):
+                ledger.written.add(path)
+            elif (
+                path.startswith(spelt)
+                and path not in self._opened
+                and not self._hints.is_anothers(path)
+            ):
+                self._add_write(path)
 
     def add_missing(self) -> None:
         """After a failure: another step may be about to write what this one did not find."""
@@ -63,11 +102,25 @@ class Unseen:
             path for path in events["named"] if is_inside(path) or not os.access(path, os.X_OK)
         }
         yield from map(glob.escape, filter(os.path.isfile, named | styles))
-        for key, path, how, *_ in events.reads.values():  # what it lists and does not open
-            is_folder = key.startswith("folder:") and path not in self._homes
-            if (is_folder or key.startswith("glob:")) and how == "opened":
-                pattern = os.path.join(glob.escape(path), "*") if is_folder else path
-                yield from () if matching(self._opened, pattern) else [pattern]
+        # What it lists and does not open, compiled code may.
+        yield from (one for one in self._listings() if not matching(self._opened, one))
+        texts = self._ledger.clues.texts  # a plain word such as "data" is more often a label
+        is_path = re.compile(r"\S*\w(/|\.\w+$)\S*").fullmatch
+        starts = {text.partition("*")[0] for text in texts if "*" in text}
+        names = [
+            *filter(is_path, texts - starts),
+            *(name for text in texts for name in quoted_in(text)),
+        ]
+        for folder in self._resolver.folders_named(names):
+            if self._ledger.scope.is_inside(folder) and not self._ledger.clues.may_write(folder):
+                yield os.path.join(glob.escape(folder), "**")
+
+    def _listings(self) -> Iterator[str]:
+        for key, path, how, *_ in self._events.reads.values():
+            if how == "opened" and key.startswith("glob:"):
+                yield path
+            elif how == "opened" and key.startswith("folder:") and path not in self._homes:
+                yield os.path.join(glob.escape(path), "*")
 
     def _may_name_files(self, path: str) -> bool:
         return "compiled" in self._events.ways[path] or os.path.getsize(path) < _SETTINGS_FILE_BYTES
@@ -85,15 +138,15 @@ class Unseen:
         changed = set(filter(self._hints.census.has_changed, files))
         for path in changed:
             self._add_write(path)
-        files = [path for path in files if path not in changed]
+        files = [path for path in files if path not in changed and ledger.is_output(path)]
         if len(files) > _MOST_FILES or sum(map(os.path.getsize, files)) > _MOST_BYTES:
             if not changed:
                 ledger.add("signatures", pattern)
             return []
         if files and not changed and "*" in pattern.replace("[*]", ""):
-            ledger.add("glob", pattern)
+            ledger.add("matches", pattern)
         for path in files:
-            ledger.add({".py": "code", ".ipynb": "cells"}.get(Path(path).suffix, "file"), path)
+            ledger.add({".py": "code", ".ipynb": "cells"}.get(Path(path).suffix, "guess"), path)
         return files
 
     def _add_read_back(self) -> None:
@@ -118,15 +171,17 @@ class Unseen:
         ledger, subject = self._ledger, self._ledger.subject(path)
         if path in self._hints.outputs or not ledger.is_output(path):
             return
-        for kind in ("exists", "file"):
-            ledger.inputs.pop(f"{kind}:{subject}", None)
-        if canonical(subject) in self._written_before:
-            ledger.written.add(path)
-        elif self._hints.is_anothers(path):
+        looked = [ledger.inputs.pop(f"{kind}:{subject}", None) for kind in ("exists", "file")]
+        was_updated = canonical(subject) in self._updated_before
+        is_known = canonical(subject) in self._written_before and not was_updated
+        if not is_known and self._hints.is_anothers(path):
             ledger.inputs[f"file:{subject}"] = EDITED
-        elif self._hints.census.is_new(path):
+        elif is_known or self._hints.census.is_new(path) or ledger.clues.may_write(path):
             ledger.written.add(path)
-            ledger.inputs[f"cache:{subject}"] = OWN
+            if ABSENT in looked or not (is_known or ledger.clues.may_write(path)):
+                ledger.inputs[f"cache:{subject}"] = OWN
+        elif was_updated or self._events["program"]:  # it may be data that is changed in place
+            ledger.written.add(path)
+            ledger.inputs[f"updated:{subject}"] = OWN
         else:
-            is_sure = self._events["program"] or canonical(subject) in self._updated_before
-            ledger.inputs[f"updated:{subject}"] = OWN if is_sure else UNSURE
+            ledger.inputs[f"updated:{subject}"] = UNSURE

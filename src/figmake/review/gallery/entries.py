@@ -17,6 +17,7 @@ from figmake.trace.libraries import version_in
 _INPUT_HEADINGS = {
     "code": "Files",
     "cells": "Files",
+    "guess": "Files",
     "file": "Files",
     "database": "Files",
     "folder": "Listings",

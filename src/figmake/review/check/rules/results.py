@@ -8,7 +8,7 @@ from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import REBUILD, Finding, about_assets
 
 _NO_EDIT = (
-    "No code changed. If the run is chaotic, give the value a wider `tolerance`; "
+    "No code changed. If the run is chaotic, give the value a wider `tolerance` in the config; "
     "if not, run `figmake build --force` and commit the result."
 )
 
