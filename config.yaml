@@ -135,18 +135,21 @@ experiments:
 
   comparison:
     priority: 5
-    params:
-      correlation: 0.8
-      cases:
+    foreach:
+      case:
         few: {dimension: 10, evaluations: 20_000, hmc: {step_size: 0.1, min_steps: 4, max_steps: 12}}
         many: {dimension: 100, evaluations: 50_000, hmc: {step_size: 0.1, min_steps: 12, max_steps: 34}}
+      sampler: [walk, stretch, hmc, nuts, nuts_mass]
+    params:
+      correlation: 0.8
+      start_seed: 313 # so that all samplers start from the same points
       seeds: 7
       warm_up_share: 0.5
       target_acceptance: 0.8
       mass_windows: [0.15, 0.7]
       stretch: {walkers_per_dimension: 3, scatter: 0.1}
       nuts: {step_size: 0.1, max_doublings: 10}
-    tolerance: {few.*: 1.5, many.*: 0.5} # tuning feeds rounding back into the step size
+    tolerance: {low: 1.5, median: 0.6, high: 1.5} # tuning feeds rounding back into the step size
 
   glide:
     priority: 2
@@ -263,12 +266,12 @@ scenes:
     needs: [comparison]
     alt: >-
       Five samplers compared in few and in many dimensions. With many, the same budget is worth
-      {comparison.many.walk.median:.0f} independent draws to the random walk,
-      {comparison.many.stretch.median:.1f} to the stretch move, about
-      {comparison.many.hmc.median:.1sig} to HMC, somewhat less to NUTS and about
-      {comparison.many.nuts_mass.median:,.1sig} to NUTS with a mass matrix.
+      {comparison-many-walk.median:.0f} independent draws to the random walk,
+      {comparison-many-stretch.median:.1f} to the stretch move, about
+      {comparison-many-hmc.median:.1sig} to HMC, somewhat less to NUTS and about
+      {comparison-many-nuts_mass.median:,.1sig} to NUTS with a mass matrix.
     caption: >-
-      Further right is better. Each dot is one of {comparison.settings.seeds} seeds, bars span them,
+      Further right is better. Each dot is one of {comparison-many-nuts.settings.seeds} seeds, bars span them,
       and a stroke marks their median. The samplers in red use gradients.
 
   glide-and-step:

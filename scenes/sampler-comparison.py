@@ -5,16 +5,15 @@ import matplotlib.pyplot as plt
 import figmake
 from drawing.labels import heading
 
-comparison, colors = figmake.results("comparison"), figmake.colors()
-cases, samplers = comparison.settings.cases, comparison.samplers
+cases, colors = figmake.results("comparison"), figmake.colors()
 
 figure, panels = plt.subplots(
     1, len(cases), figsize=(7, 3.6), sharex=True, sharey=True, squeeze=False
 )
 figure.get_layout_engine().set(wspace=0.06)
-for axes, (key, case) in zip(panels.flat, cases.items(), strict=True):
-    for row, (name, sampler) in enumerate(samplers.items()):
-        run, color = comparison[key][name], colors.hmc if sampler.uses_gradients else colors.walk
+for axes, samplers in zip(panels.flat, cases.values(), strict=True):
+    for row, run in enumerate(samplers.values()):
+        case, color = run.settings.case, colors.hmc if run.uses_gradients else colors.walk
         axes.semilogx([run.low, run.high], [row, row], color=color, linewidth=10, alpha=0.22)
         axes.plot(run.worths, [row] * len(run.worths), "o", color=color, markersize=4)
         axes.plot(run.median, row, "|", color=color, markersize=18, markeredgewidth=1.5)

@@ -1,4 +1,4 @@
-"""Every sampler at equal cost, warm-up included, judged by its error against the known truth."""
+"""One sampler at a fixed cost, warm-up included, judged by its error against the known truth."""
 
 from collections.abc import Callable
 from functools import partial
@@ -81,22 +81,16 @@ def worth(target: Gaussian, draws: Array) -> float:
     return float(1 / np.mean(np.square(errors)))
 
 
-for key, case in settings.cases.items():
-    target = Gaussian(case.dimension, settings.correlation)
-    starts = [target.draw(figmake.rng()) for _ in range(settings.seeds)]
-    for name, sampler in SAMPLERS.items():
-        worths = [
-            worth(target, sampler.draw(target, start, rng, case))
-            for start, rng in zip(starts, figmake.rng().spawn(settings.seeds), strict=True)
-        ]
-        low, median, high = np.percentile(worths, [0, 50, 100])
-        figmake.record(**{key: {name: {"low": low, "median": median, "high": high}}})
-        figmake.store(**{key: {name: {"worths": worths}}})
-
-figmake.record(
-    settings=settings,
-    samplers={
-        name: {"label": sampler.label, "uses_gradients": sampler.uses_gradients}
-        for name, sampler in SAMPLERS.items()
-    },
+case, sampler = settings.case, SAMPLERS[settings.sampler]
+target, shared = (
+    Gaussian(case.dimension, settings.correlation),
+    np.random.default_rng(settings.start_seed),
 )
+worths = [
+    worth(target, sampler.draw(target, target.draw(shared), rng, case))
+    for rng in figmake.rng().spawn(settings.seeds)
+]
+low, median, high = np.percentile(worths, [0, 50, 100])
+figmake.store(worths=worths)
+figmake.record(low=low, median=median, high=high, settings=settings)
+figmake.record(label=sampler.label, uses_gradients=sampler.uses_gradients)

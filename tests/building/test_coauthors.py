@@ -13,7 +13,7 @@ NOISE = """
 import ctypes, numpy as np
 getenv = ctypes.CDLL(None).getenv
 getenv.restype = ctypes.c_char_p
-noise = 1 + float(getenv(b"NOISE") or 0)
+noise = 1 + float(getenv(b"ESION"[::-1]) or 0)
 x = np.random.default_rng(1).random(999) * noise
 """
 FIT = (

@@ -146,7 +146,9 @@ def test_every_project_file_that_a_process_opens_is_in_its_record(corpus, tmp_pa
         opened = {path for path in opened if not path.startswith(("assets/", "config.yaml"))}
         assert len(opened) > 1, name
         keys = [key.partition(":") for key in corpus.record(name)["inputs"]]
-        files = {subject for kind, _, subject in keys if kind in ("file", "code", "database")}
+        files = {
+            subject for kind, _, subject in keys if kind in ("file", "guess", "code", "database")
+        }
         trees = tuple(f"{subject}/" for kind, _, subject in keys if kind == "tree")
         absent[name] = {path for path in opened - files if not path.startswith(trees)}
     assert {name: paths for name, paths in absent.items() if paths} == {}

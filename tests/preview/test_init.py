@@ -52,29 +52,30 @@ def test_does_not_bring_back_a_sample_that_was_removed(tmp_path):
     assert not (tmp_path / "scenes/circles.py").exists()
 
 
-def test_overwrites_nothing_and_says_what_the_kept_files_lack(tmp_path, capsys):
+def test_overwrites_nothing_and_writes_no_sample_beside_work(tmp_path, capsys):
     own = {
         "config.yaml": b"learning_rate: 3\n",
         "Snakefile": b"rule all: ...\n",
         "requirements.txt": b"scipy\n",
-        "articles/square-wave.md": b"",
+        "paper.tex": b"",
     }
     folder_with(tmp_path, own)
-    (tmp_path / "matplotlibrc").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / ".gitignore").symlink_to(tmp_path / "elsewhere")
     assert main(["init", str(tmp_path)]) == 0
     output = capsys.readouterr().out
     assert own.items() < contents(tmp_path).items()
     assert not (tmp_path / "elsewhere").exists()
-    assert reported(output, "kept") == {*own, "matplotlibrc"}
-    for advice in ("use rule * from figures", "add this to requirements.txt", "'learning_rate'"):
-        assert advice in output
+    assert reported(output, "kept") == {"Snakefile", "requirements.txt", ".gitignore"}
+    assert "add this to requirements.txt" in output
+    project = Project.load(tmp_path)
+    assert (project.config.file, project.steps) == ("figmake.yaml", {})
 
 
 def test_a_file_in_the_place_of_a_folder_stops_it_before_it_writes(tmp_path, capsys):
-    (tmp_path / "scripts").write_text("mine")
+    (tmp_path / ".github").write_text("mine")
     assert main(["init", str(tmp_path)]) == 1
-    assert "scripts is not a folder" in capsys.readouterr().err
-    assert contents(tmp_path) == {"scripts": b"mine"}
+    assert ".github is not a folder" in capsys.readouterr().err
+    assert contents(tmp_path) == {".github": b"mine"}
 
 
 SCRIPTS = {
@@ -105,7 +106,7 @@ def test_adopted_scripts_keep_their_helpers_and_data_and_are_tracked(tmp_path):
     assert before.items() < contents(tmp_path).items()
     assert {name: facts["scene"] for name, facts in project.manifest["assets"].items()} == {
         "plain.png": "plain",
-        "second.png": "part two-plain",
+        "../part two/out/second.png": "part two-plain",
         "rooted.png": "rooted",
     }
     for path, affected in [
@@ -139,7 +140,6 @@ def test_which_files_become_scenes(tmp_path, capsys, source, is_scene):
         "known.py": plot(),
         "candidate.py": source,
         "kit/__init__.py": "",
-        "kit/demo.py": plot(),
         "kit/out.py": "from . import deep\nclass Saver:\n    def run(self): deep.end()",
         "kit/deep.py": "import matplotlib.pyplot as plt\ndef end(): plt.show()",
         "tests/test_it.py": plot(),
@@ -147,14 +147,14 @@ def test_which_files_become_scenes(tmp_path, capsys, source, is_scene):
     folder_with(tmp_path, files)
     main(["init", str(tmp_path)])
     assert set(Project.load(tmp_path).steps) == {"known", *(["candidate"] if is_scene else [])}
-    assert reported(capsys.readouterr().out, "left") == (set() if is_scene else {"candidate.py"})
+    assert ("candidate.py" in reported(capsys.readouterr().out, "left")) != is_scene
 
 
 def test_scripts_of_the_same_name_each_get_a_scene(tmp_path):
     names = ["fig.py", "a-fig.py", "a/fig.py", "b/Fig.py", "a/b-c.py", "a-b/c.py", "b-c.py", "c.py"]
     folder_with(tmp_path, dict.fromkeys(names, plot()))
     main(["init", str(tmp_path)])
-    scenes = [path.name.lower() for path in (tmp_path / "scenes").iterdir()]
+    scenes = [name.lower() for name in Project.load(tmp_path).steps]
     assert len(set(scenes)) == len(names)
 
 

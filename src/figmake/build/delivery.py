@@ -35,7 +35,7 @@ class Delivery:
             self.before = Before(record, changed, result.written, self._cache.fetch, folder)
 
     def set_aside(self) -> None:
-        """Before a run that may give the same again, copy what the cache has no room for."""
+        """Before a run that may give the same again, copy what the cache does not hold as it is."""
         freshness, before = self._freshness, self.before
         if not before or not before.has_same_inputs({}) or before.record.untracked:
             return
@@ -46,7 +46,9 @@ class Delivery:
             if digest in before.record.written.values()
         }
         for path, digest in (assets | committed).items():
-            if not self._cache.holds(digest) and freshness.fingerprints[f"file:{path}"] == digest:
+            now, key = freshness.fingerprints, f"file:{path}"
+            is_converted = now[key] != digest and path in committed and now.verifies(key, digest)
+            if is_converted or (now[key] == digest and not self._cache.holds(digest)):
                 copy_atomically(self._project.root / path, before.place_for(path, digest))
 
     def restore(self, *, whole: bool) -> bool:
@@ -54,12 +56,13 @@ class Delivery:
         for result in usable_results(self._freshness, self._cache, self._step, whole=whole):
             record = result.record
             assets = {
-                name: self._fetch(asset.sha256, name) for name, asset in record.assets.items()
+                name: self._fetch(asset.sha256, f"/assets/{name}")
+                for name, asset in record.assets.items()
             }
             files = {
                 path: self._fetch(digest, path) for path, digest in self._lacking(result).items()
             }
-            arrays = self._fetch(result.arrays, "arrays") if result.arrays else None
+            arrays = self._fetch(result.arrays, "/arrays") if result.arrays else None
             if all([*assets.values(), *files.values(), arrays or not result.arrays]):
                 for path, draft in files.items():
                     move_atomically(Path(str(draft)), self._project.root / path)

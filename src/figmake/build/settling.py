@@ -44,8 +44,13 @@ def put_back_files(freshness: Freshness, before: Before, written: Collection[str
     """Each written file that differs from the last one only by rounding becomes that again."""
     root = freshness.project.root
     for path in before.files.keys() & written:
-        if not freshness.fingerprints.verifies(f"file:{path}", before.files[path]):
-            old = before.copy_of(path, before.files[path])
+        digest = before.files[path]
+        # One that was set aside may have the line endings that git gave it.
+        if (
+            freshness.fingerprints[f"file:{path}"] != digest
+            or before.place_for(path, digest).exists()
+        ):
+            old = before.copy_of(path, digest)
             if old and (root / path).is_file() and not file_difference(old, root / path):
                 copy_atomically(old, (root / path).resolve())
     freshness.fingerprints.forget_files()

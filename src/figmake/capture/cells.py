@@ -6,7 +6,9 @@ The step's record holds the anchors of the last run, by name.
 
 import hashlib
 import itertools
+import math
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 
 from figmake.project.notebooks import Cell
@@ -26,9 +28,10 @@ def names_for(
 ) -> list[str]:
     """A new picture gets a number that no earlier one had, and the first of all gets none."""
     left = {name: anchor for name, anchor in earlier.items() if name.casefold() not in taken}
+    counts = Counter(line for anchor in [*anchors, *left.values()] for line in anchor.split()[2:])
     pairs = itertools.product(enumerate(anchors), enumerate(left.items()))
     ranked = sorted(
-        (-_likeness(anchor, old), abs(at - was), at, name)
+        (-_likeness(anchor, old, counts), abs(at - was), at, name)
         for (at, anchor), (was, (name, old)) in pairs
     )
     names: dict[int, str] = {}
@@ -46,7 +49,12 @@ def names_for(
     return [names.get(at) or next(free) for at in range(len(anchors))]
 
 
-def _likeness(anchor: str, other: str) -> float:
+def _likeness(anchor: str, other: str, counts: Counter[str]) -> float:
+    """A line says less, the more cells have it."""
     (cell, index, *lines), (other_cell, other_index, *other_lines) = anchor.split(), other.split()
-    shared = len({*lines} & {*other_lines}) / max(len({*lines, *other_lines}), 1)
+    both, either = (
+        math.fsum(1 / counts[line] for line in some)
+        for some in ({*lines} & {*other_lines}, {*lines, *other_lines})
+    )
+    shared = both / (either or 1)
     return (index == other_index) * (shared + (cell == other_cell != "-") * 2)

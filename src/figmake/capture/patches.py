@@ -29,6 +29,7 @@ from figmake.render import theme_rc
 from figmake.user_code import as_prefixes, callers, unobserved
 
 Stock = Callable[..., Any]
+_NOT_THE_CAUSE = ("matplotlib", "mpl_toolkits", "figmake", "contextlib")
 
 
 class FigureCapture:
@@ -51,6 +52,7 @@ class FigureCapture:
             "matplotlib.animation:AbstractMovieWriter.__getattribute__": movies.writer_method,
             "matplotlib.animation:MovieWriterRegistry.__getitem__": _find_writer,
             "matplotlib._api:warn_external": _warn_at_the_scripts_line,
+            "matplotlib.font_manager:_log.warning": partial(_log_once, set()),
             **missing_glyph_listeners(self._lacks_glyph),
             "time:sleep": partial(waiting.sleep, screen),
             "builtins:input": partial(waiting.ask, screen),
@@ -151,9 +153,17 @@ def _find_writer(stock: Stock, registry: Any, name: str) -> Any:
     return registry._registered.get(name, animation.FFMpegWriter)
 
 
+def _log_once(said: set[str], stock: Stock, *message: Any, **options: Any) -> None:
+    """A missing font is reported anew for each text in each frame."""
+    if repr(message) not in said:
+        said.add(repr(message))
+        stock(*message, **options)
+
+
 def _warn_at_the_scripts_line(stock: Stock, message: Any, category: Any = None) -> None:
-    modules = (str(frame.f_globals.get("__name__")).partition(".")[0] for frame in callers())
-    outside = (
-        name not in ("matplotlib", "mpl_toolkits", "figmake", "contextlib") for name in modules
-    )
-    warnings.warn(message, category, next((n for n, is_out in enumerate(outside, 2) if is_out), 2))
+    level = 2
+    for frame in callers():
+        if str(frame.f_globals.get("__name__")).partition(".")[0] not in _NOT_THE_CAUSE:
+            break
+        level += 1
+    warnings.warn(message, category, level)

@@ -19,7 +19,7 @@ from figmake.run.processes import Child, python_command
 from figmake.run.task import Report, Task, Workspace
 
 MAX_OUTPUT_BYTES = 100_000
-_WARNING = re.compile(r"(?m)^(?:findfont: .*|.{1,500}:\d+: \w*Warning: .*(?:\n  \S.*)?)\n")
+_WARNING = re.compile(r"(?m)^.{1,500}:\d+: \w*Warning: .*(?:\n  \S.*)?\n")
 BACKGROUND_SECONDS = 10  # for the programs that a step leaves running
 
 

@@ -4,6 +4,7 @@
 """
 
 import os
+import re
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,7 @@ from figmake.user_code import Origin, is_unobserved, unobserved
 # How a path was read: "opened" by the user's code, for it by a "library", by "compiled" code,
 # or only "measured". Outside the project, libraries have also "probed" for programs and settings.
 How = Literal["opened", "library", "compiled", "measured", "probed"]
+_TOO_LONG = re.compile(r"(?s)\A.{4096}|(?:\A|[/\\])[^/\\]{256}")
 SCRIPT = Origin(None, frozenset(), importing=False)
 
 
@@ -60,7 +62,9 @@ class Trace:
         if not self.listening or not isinstance(path, str | bytes | os.PathLike):
             return False
         text = os.fsdecode(path)
-        return bool(text) and "\0" not in text and not self.scope.is_ignored(text)
+        # Libraries try whether a text, such as a page of HTML, is the name of a file.
+        can_exist = text and "\0" not in text and not _TOO_LONG.search(text)
+        return bool(can_exist) and not self.scope.is_ignored(text)
 
     def locate(self, path: Any) -> str:
         with unobserved():
