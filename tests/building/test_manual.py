@@ -27,6 +27,14 @@ def test_writing_scenes(tmp_path):
     assert len(project.manifest["tables"]["walks.spread"]["rows"]) == 3
 
 
+def test_sweeps_and_variants(tmp_path):
+    project = project_in("sweeps.md", tmp_path)
+    assert {"fit-m31-1", "fit-m31-2"} < set(project.figmake("build").split())
+    names = {"residuals.png", "residuals.journal.pdf", "residuals.slide.png"}
+    assert set(project.manifest["assets"]) == names
+    project.figmake("check")
+
+
 def test_own_rules(tmp_path):
     project = project_in("building.md", tmp_path)
     project.figmake("build")
@@ -41,5 +49,5 @@ def test_resources(tmp_path):
 
 
 def test_every_key_is_documented():
-    keys = {*vars(Settings()), *vars(Config())} - {"steps", "states"}
+    keys = {*vars(Settings()), *vars(Config())} - {"file", "states"}
     assert [key for key in keys if f"`{key}`" not in page("configuration.md")] == []

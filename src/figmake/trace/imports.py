@@ -10,6 +10,7 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
+from figmake.patching import listening
 from figmake.trace.libraries import canonical
 from figmake.trace.trace import Trace
 from figmake.user_code import (
@@ -75,12 +76,17 @@ def watch(trace: Trace) -> None:
             if trace.concerns(extension):
                 trace.read("file", extension)
 
+    def asks_version(distribution_name: str) -> None:
+        if trace.listening and not origin_of_call().library:
+            trace.log("input", f"library:{canonical(distribution_name)}")
+
     for module in list(sys.modules.values()):
         # Not getattr: that would wake modules that load lazily.
         if package := _package_of(str(getattr(module, "__dict__", {}).get("__file__"))):
             trace.log("package", package, True)
     trace.patches.wrap(SourceFileLoader, "get_code", get_code)
     trace.patches.audit({"open": opens, "compile": compiles, "exec": executes, "import": imports})
+    trace.patches.apply({"importlib.metadata:distribution": listening(asks_version)})
     trace.patches.find_modules(_SearchWatcher(trace))
 
 
