@@ -267,12 +267,12 @@ scenes:
     alt: >-
       Five samplers compared in few and in many dimensions. With many, the same budget is worth
       {comparison-many-walk.median:.0f} independent draws to the random walk,
-      {comparison-many-stretch.median:.1f} to the stretch move, about
-      {comparison-many-hmc.median:.1sig} to HMC, somewhat less to NUTS and about
+      {comparison-many-stretch.median:.1f} to the stretch move, several hundred to HMC,
+      half of that to NUTS and about
       {comparison-many-nuts_mass.median:,.1sig} to NUTS with a mass matrix.
     caption: >-
-      Further right is better. Each dot is one of {comparison-many-nuts.settings.seeds} seeds, bars span them,
-      and a stroke marks their median. The samplers in red use gradients.
+      Further right is better. Each dot is one of {comparison-many-nuts.settings.seeds} seeds, bars
+      span them, and a stroke marks their median. The samplers in red use gradients.
 
   glide-and-step:
     priority: 2

@@ -19,13 +19,14 @@ class ExactStarts:
 
     def __init__(self, count: int, dimension: int, rng: np.random.Generator) -> None:
         starts = rng.standard_normal((2, count, dimension)).swapaxes(0, 1)
-        self._products: Array = (starts @ starts.swapaxes(1, 2)).reshape(count, 4)
+        # Not `@`: past the stability limit, huge terms cancel and magnify how each BLAS rounds.
+        self._products: Array = np.einsum("nid,njd->ijn", starts, starts, order="C")
 
     def energy_errors(self, step_size: float, steps: int) -> Array:
         ends = unit_rolls(OSCILLATOR, step_size, steps)
         matrix = np.hstack([[end.position, end.momentum] for end in ends])
-        change = 0.5 * (matrix.T @ matrix - np.eye(2))
-        return np.asarray(self._products @ change.ravel())
+        change = 0.5 * (np.einsum("ki,kj->ij", matrix, matrix) - np.eye(2))
+        return np.asarray(np.einsum("ijn,ij->n", self._products, change))
 
     def acceptance(self, step_size: float, steps: int) -> float:
         """The mean probability that such a roll is accepted."""
