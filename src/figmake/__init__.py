@@ -5,10 +5,22 @@ A script needs none of this. These functions are for one that wants more.
 
 import os
 
-from figmake.api import colors, params, record, results, rng, show, store, table
+from figmake.api import colors, markup, params, quantity, record, results, rng, show, store, table
 from figmake.importing import when_imported
 
-__all__ = ["RULES", "colors", "params", "record", "results", "rng", "show", "store", "table"]
+__all__ = [
+    "RULES",
+    "colors",
+    "markup",
+    "params",
+    "quantity",
+    "record",
+    "results",
+    "rng",
+    "show",
+    "store",
+    "table",
+]
 
 RULES = os.path.join(os.path.dirname(__file__), "rules", "rules.smk")
 """The Snakemake module that a project's Snakefile uses."""

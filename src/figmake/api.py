@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -44,15 +44,33 @@ def record(**values: Any) -> None:
     _context().record(values)
 
 
-def table(
-    name: str, rows: Iterable[Mapping[str, Any]], formats: Mapping[str, str] | None = None
-) -> None:
-    """Publish the table STEP.name. A row maps headings to values; `formats`, headings to specs."""
+def table(name: str, rows: Any, formats: Mapping[Any, str] | None = None) -> None:
+    """Publish the table STEP.name. `formats` maps headings to format specifications.
+
+    `rows` is a data frame, a dict of columns, or a list of dicts from heading to value.
+    """
     _context().table(name, rows, formats or {})
 
 
+def quantity(value: Any, error: Any = None, unit: Any = None) -> Any:
+    """A number with its error and unit, for `record` and `table`; for an array, a list of them.
+
+    As in matplotlib's `errorbar`, an asymmetric error is the pair (below, above).
+    """
+    from figmake.run import quantities
+
+    return quantities.quantity(value, error, unit)
+
+
+def markup(text: str) -> str:
+    """Mark a value, unit or heading in which `$...$` is mathematics and `[@key]` a citation."""
+    from figmake.run.quantities import Markup
+
+    return Markup(text)
+
+
 def store(**arrays: Any) -> None:
-    """Keep arrays, or dicts of them, for the steps that call `results` on this one."""
+    """Keep arrays, data frames, or dicts of them, for the steps that call `results` on this one."""
     _context().store(arrays)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from figmake import markup, quantity
 from support.publishing import HOSTILE, Publication
 
 
@@ -23,4 +24,20 @@ def gallery(publication):
         .picture("roll", "gif", "poster.png", "poster.svg", "poster.pdf", alt="Rolls", **variants)
         .picture("é {a}, 5% #1 & b_c", alt="Odd", caption="By {ess.ratio:.0f}")
         .table("ess.words", ["a | b"], [[HOSTILE], ["[first]"]])
+    )
+
+
+@pytest.fixture
+def science(gallery):
+    """Adds quantities and mathematics under `k`, and a figure with a formula in its caption."""
+    return (
+        gallery.values(
+            "k",
+            K=quantity(3.2149, 0.4123, "km/s"),
+            skew=quantity(1.234e-7, (2e-9, 3.1e-9), "m²"),
+            law=markup(r"$\sigma = \sqrt{|x|}$ at most"),
+            xs=[1.5, -2.25],
+        )
+        .table("k.fits", [markup(r"$\varepsilon d^{1/4}$"), "K"], [[1.36, quantity(5, (1, 2))]])
+        .picture("fit", alt="A fit", caption=r"With $K = {k.K}$, for \$5 *flat*", markup=True)
     )

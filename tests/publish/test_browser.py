@@ -24,8 +24,9 @@ def browser():
 
 
 def as_on_github(html):
-    """Without the tags and attributes that GitHub's sanitiser may drop."""
-    return re.sub(r'</?(figure|figcaption|video)\b[^>]*>| (style|class)="[^"]*"', "", html)
+    """Without the tags and attributes that GitHub's sanitiser may drop, and with its own style."""
+    html = re.sub(r'</?(figure|figcaption|video)\b[^>]*>| (style|class)="[^"]*"', "", html)
+    return f"<style>img {{max-width: 100%}}</style>{html}"
 
 
 @pytest.mark.parametrize("target", ["github", "html"])
@@ -52,7 +53,11 @@ def test_a_reader_who_chose_githubs_dark_theme_still_sees_the_animation(gallery,
         assert page.evaluate(SIZES) == [[WIDTH, HEIGHT]] * 3
 
 
-def test_a_narrow_screen_keeps_the_proportions(gallery, browser):
-    file = gallery.write("page.html", github_html(gallery.fill(ARTICLE)))
+@pytest.mark.parametrize("target", ["github", "html"])
+def test_a_narrow_screen_keeps_the_proportions(gallery, browser, target):
+    html = gallery.fill(ARTICLE, "a.md" if target == "github" else "a.html")
+    file = gallery.write(
+        "page.html", as_on_github(github_html(html)) if target == "github" else html
+    )
     with visit(browser, file, viewport={"width": 136, "height": 500}) as page:
         assert page.evaluate(SIZES) == [[120, 40]] * 3

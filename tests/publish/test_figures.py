@@ -6,7 +6,7 @@ import pytest
 
 from figmake.errors import FigmakeError
 from figmake.publish import embedded_pictures, figure_markup, pictures
-from support.publishing import HEIGHT, HOSTILE, WIDTH, Document, github_html
+from support.publishing import HOSTILE, WIDTH, Document, github_html
 
 
 def shown(publication, name, path="article.md"):
@@ -32,7 +32,7 @@ def test_alt_text_captions_and_cells_stay_text(gallery):
     page = shown(gallery, "still")
     [image] = page.find("img")
     assert image.attributes["alt"] == HOSTILE
-    assert (image.attributes["width"], image.attributes["height"]) == (str(WIDTH), str(HEIGHT))
+    assert image.attributes["width"] == str(WIDTH)
     assert page.texts("figcaption") == [HOSTILE]
     table = Document(github_html(gallery.fill("<!-- table ess.words -->\n<!-- / -->")))
     assert (table.texts("th"), table.texts("td")) == (["a | b"], [HOSTILE, "[first]"])
@@ -94,7 +94,8 @@ def test_every_kind_of_figure_can_be_filled_again(publication, path, caption):
     for scene in publication.config["scenes"].values():
         scene["alt"] = f"After. {caption}"
     assert before.count("Before.") >= len(kinds) * len(places)
-    assert publication.fill(before, path) == before.replace("Before.", "After.")
+    after, expected = publication.fill(before, path), before.replace("Before.", "After.")
+    assert re.sub("figmake \\w{8}", "", after) == re.sub("figmake \\w{8}", "", expected)
 
 
 def test_quarto_shrinks_a_wide_picture_for_print(publication):

@@ -7,7 +7,7 @@ from ast import literal_eval
 import pytest
 import typst
 
-from figmake.publish import format_value
+from figmake.typeset.formatting import format_value
 from support.projects import REPOSITORY, Sandbox
 from support.publishing import Document, github_html
 
@@ -44,7 +44,7 @@ def test_the_table_of_formats():
     rows = re.findall(r"^\| `([-\d\[].*?)` \|(?: `(.*?)`)? \| (.*) \|$", MANUAL, re.M)
     assert len(rows) == 10
     for value, spec, shown in rows:
-        assert format_value(literal_eval(value), spec).split() == shown.split()
+        assert str(format_value(literal_eval(value), spec)).split() == shown.split()
 
 
 @pytest.mark.tools

@@ -24,17 +24,16 @@ INERT = [
     f"> ```\n> {VALUE}\n> ```",
     f"> - `{VALUE}`\n>\n>       {VALUE}",
     f"| `{VALUE}` |\n|---|\n| `<!-- / -->` |",
-    f"Math $x = {VALUE}$ and ${VALUE}$ and \\(x = {VALUE}\\).",
-    f"$$\nx = {VALUE}\n$$",
     f"<pre>\n\n{VALUE}\n</pre>",
     f"<div><script>'{VALUE}'</script></div>",
     "Escaped \\<!-- figure nonsense -->",
-    "<!-- table of contents -->\n\n<!-- figure out why -->\n\n<!-- values -->",
+    "<!-- table of contents -->\n\n<!-- figure out why -->",
+    "<!-- values -->\n\n<!-- math here -->",
 ]
 
 
 @pytest.mark.parametrize("inert", INERT)
-def test_code_math_and_remarks_are_left_alone(publication, inert):
+def test_code_and_remarks_are_left_alone(publication, inert):
     assert publication.fill(f"{inert}\n\nIs {VALUE}.") == f"{inert}\n\nIs {FILLED}."
 
 
@@ -124,6 +123,12 @@ def test_old_content_makes_no_difference(publication, old):
         ("<!-- vaule ess.ratio -->1<!-- / -->", "3: unknown kind .* Did you mean 'value'"),
         ("Text\n<!-- / -->", "4: <!-- / --> closes nothing"),
         ("<!-- figure orbit -->\n\nProse.", "3: <!-- figure orbit --> is not closed. Put"),
+        *(
+            (formula.replace("X", VALUE.replace("old", "")), "3: .* <!-- math x = {ess.ratio:.0f}")
+            for formula in ["$x = X$", "So $X$", "\\(x = X\\)", "$$ x = X $$"]
+        ),
+        ("<!-- math x = {ess.ratio} -->", "3: .* is not closed"),
+        ("<!-- math x = {ess.ratio --><!-- / -->", "3: the braces .* do not match"),
         ("<!-- figure nonsense -->", "3: .* is not closed"),
         (f"<!-- figure orbit -->\nProse {VALUE}", "3: .* is not closed"),
         ("<!-- value ess.ratio .0f -->1, prose <!-- vaule x -->2<!-- / -->", "3: .* not closed"),
@@ -133,14 +138,14 @@ def test_old_content_makes_no_difference(publication, old):
             "3: .* line 7, .* erase",
         ),
         (f"<!-- figure orbit -->\n{'Much prose. ' * 8}\n<!-- / -->", "3: .* erase"),
-        ("<!-- table ess.rates -->\nProse `<!-- table x -->`\n<!-- / -->", "3: .* erase"),
+        ("<!-- table ess.rates -->\nMy prose, `<!-- table x -->`\n<!-- / -->", "3: .* erase"),
     ],
 )
-def test_a_fault_names_its_line_and_leaves_the_file(publication, text, message):
+def test_a_fault_names_its_line_and_the_other_markers_are_filled(publication, text, message):
     text = f"Is {VALUE}\n\n{text}".replace("\n", "\r\n")
     with pytest.raises(FigmakeError, match=rf"^article\.md:{message}"):
         publication.fill(text)
-    assert publication.read("article.md") == text
+    assert publication.read("article.md") == text.replace(VALUE, FILLED)
 
 
 def test_all_faults_are_listed_and_sound_articles_are_written(publication):
@@ -193,7 +198,7 @@ def test_only_the_bytes_between_live_markers_change(publication, seed):
     marked = random_article(random.Random(seed))
     filled = publication.fill(re.sub("[«»]", "", marked))
     kept = re.split("«.*?»", marked, flags=re.S)
-    assert re.fullmatch("((?!<!--|old).)*".join(map(re.escape, kept)), filled, re.S)
+    assert re.fullmatch("((?!<!-- [^f]|old).)*".join(map(re.escape, kept)), filled, re.S)
     if "\r" in marked and "\n" not in marked.replace("\r\n", ""):
         assert "\n" not in filled.replace("\r\n", "")
     page = Document(github_html(filled))
@@ -211,4 +216,9 @@ def test_a_forgotten_closing_marker_never_costs_text(publication, seed):
     text = re.sub("[«»]", "", marked[: closing.start()] + marked[closing.end() :])
     with pytest.raises(FigmakeError, match="is not closed"):
         publication.fill(text)
-    assert publication.read("article.md") == text
+    kept = re.split("«.*?»", marked, flags=re.S)
+    assert re.search(
+        ".*".join(re.escape(part.removeprefix("<!-- / -->")) for part in kept),
+        publication.read("article.md"),
+        re.S,
+    )

@@ -6,13 +6,15 @@ import unicodedata
 import pytest
 import typst
 
+from figmake import markup
 from support.publishing import HOSTILE
 
 pytestmark = pytest.mark.tools
 
 
 @pytest.fixture
-def exported(gallery):
+def exported(science):
+    gallery = science
     gallery.config["exports"] = {"latex": "assets/figures.tex", "typst": "out/figures.typ"}
     gallery.values("é {a}", x_y="τ ≈ 2", count=4362).picture("bare", "gif")
     gallery.picture("saved", "pdf", scene="lone").embed()
@@ -29,12 +31,13 @@ def squeezed(text):
     return "".join(unicodedata.normalize("NFKC", text).split())
 
 
-def latex(publication, body):
-    preamble = r"\documentclass{article}\usepackage{hyperref}\input{../assets/figures}"
+def latex(publication, body, engine="pdflatex"):
+    preamble = r"\documentclass{article}\usepackage{siunitx,hyperref}\input{../assets/figures}"
     source = publication.write(
         "paper/a.tex", rf"{preamble}\begin{{document}}{body}\end{{document}}"
     )
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-recorder", source.name]
+    publication.embed()
+    command = [engine, "-halt-on-error", "-interaction=nonstopmode", "-recorder", source.name]
     result = subprocess.run(command, cwd=source.parent, capture_output=True, encoding="latin-1")
     if result.returncode:
         raise RuntimeError(
@@ -45,6 +48,7 @@ def latex(publication, body):
 
 def compile_typst(publication, body):
     source = publication.write("paper/a.typ", f'#import "../out/figures.typ": *\n{body}')
+    publication.embed()
     typst.compile(source, root=publication.root, output=source.with_suffix(".pdf"))
     return source.with_suffix(".pdf")
 
@@ -94,9 +98,15 @@ def test_typst(exported):
     ("in_latex", "in_typst", "message"),
     [
         (r"\figmakevalue{ess.ratoi}", '#figmake-value("ess.ratoi")', "nknown value 'ess.ratoi'"),
-        (r"\figmakefigure{orbti}", '#figmake-figure("orbti")', "nknown figure 'orbti'"),
+        (
+            r"\figmakefigure{orbti}",
+            '#figmake-figure("orbti")',
+            "'orbti'. Choose from: orbit, still",
+        ),
         (r"\figmaketable{ess.x}", '#figmake-table("ess.x")', "nknown table 'ess.x'"),
-        (r"\figmakevalue[.9f]{ess.big}", '#figmake-value("ess.big", ".9f")', "nknown format '.9f'"),
+        (r"\figmakevalue[.9q]{ess.big}", '#figmake-value("ess.big", ".9q")', r"'.9q'.*\.2sig"),
+        (r"\figmakenumber{ess.text}", '#figmake-number("ess.text")', "from: ess.ratio, ess.big"),
+        (r"\figmakevalue{k.xs[2]}", '#figmake-value("k.xs[2]")', "from: k.K, k.skew, k.law"),
         (
             r"\figmakevalue[.1f]{ess.text}",
             '#figmake-value("ess.text", ".1f")',
@@ -110,3 +120,53 @@ def test_a_mistake_stops_the_compiler(exported, in_latex, in_typst, message):
         latex(exported, in_latex)
     with pytest.raises(typst.TypstError, match=message):
         compile_typst(exported, in_typst)
+
+
+def test_quantities_formulas_members_and_any_format(exported):
+    exported.values("long", xs=list(range(500)))
+    in_latex = r"""
+        \section{\figmakevalue{k.K}}
+        $K = \figmakevalue{k.K}$; \figmakevalue[.7f]{ess.ratio}; \figmakevalue[+.1f]{k.xs[0]};
+        \figmakevalue{long.xs[-2]}; \figmakevalue{k.K.error}; \num{\figmakenumber{k.K}};
+        \figmakevalue{k.skew}; \figmakevalue{k.law} \figmaketable{k.fits} \figmakefigure{fit}
+    """
+    in_typst = """
+        $K = #figmake-value("k.K")$; #figmake-value("ess.ratio", ".7f")\\;
+        #figmake-value("k.xs[0]", "+.1f")\\; #figmake-value("long.xs[-2]")\\;
+        #figmake-value("k.K.error")\\; #figmake-number("k.K")\\;
+        #figmake-value("k.skew")\\; #figmake-value("k.law")
+        #figmake-table("k.fits") #figmake-figure("fit")
+    """
+    for compile, body in [(latex, in_latex), (compile_typst, in_typst)]:
+        text = text_of(compile(exported, body))
+        assert squeezed("K = 3.2 ± 0.4 km/s; 168.4321000; +1.5; 498; 0.4123; 3.2149;") in text
+        assert squeezed("(1.234 +0.031 −0.020) × 10−7 m2; σ =") in text
+        assert squeezed("εd1/4 K 1.36 5.0 +2.0 −1.0") in text
+        assert squeezed("With K = 3.2 ± 0.4 km/s, for $5 *flat*") in text
+
+
+def test_citations(exported):
+    exported.values("k", source=markup("see [@neal; @duane87]")).embed()
+    bibliography = (
+        r"\begin{thebibliography}{9}\bibitem{duane87}D\bibitem{neal}N\end{thebibliography}"
+    )
+    latex(exported, bibliography)
+    assert "see[2,1]" in text_of(latex(exported, r"\figmakevalue{k.source}" + bibliography))
+    exported.write("paper/r.bib", "@book{neal, title={N}} @book{duane87, title={D}}")
+    body = '#figmake-value("k.source") #bibliography("r.bib")'
+    assert "see[1],[2]" in text_of(compile_typst(exported, body))
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex", "lualatex"])
+def test_each_character_is_the_same_in_text_and_in_a_formula_or_stops_the_compiler(
+    exported, engine
+):
+    signs = "± ÷ ° µ é ß Å § ½ € – — … ‰ τ ≤ ∞ ² ₁ % & # < > | ~ { } a b"
+    exported.values("k", signs=signs, rare="a 中 b")
+    pdf = latex(exported, r"A\figmakevalue{k.signs}Z \par A$\figmakevalue{k.signs}$Z", engine)
+    in_text, in_formula = text_of(pdf).split("Z")[:2]
+    assert in_text == in_formula
+    assert {*"±÷°ß§–≤∞%&#<>|"} < {*in_text}
+    for body in (r"\figmakevalue{k.rare}", r"$\figmakevalue{k.rare}$"):
+        with pytest.raises(RuntimeError, match=r"Unicode character|Missing character"):
+            latex(exported, body, engine)

@@ -4,7 +4,8 @@ import unicodedata
 import pytest
 
 from figmake.errors import FigmakeError
-from figmake.publish import format_value, pictures
+from figmake.publish import pictures
+from figmake.typeset.formatting import format_value
 from support.publishing import HOSTILE, Document, github_html
 
 
@@ -36,7 +37,7 @@ from support.publishing import HOSTILE, Document, github_html
     ],
 )
 def test_formats(value, spec, text):
-    assert format_value(value, spec).replace("\N{NO-BREAK SPACE}", " ") == text
+    assert str(format_value(value, spec)).replace("\N{NO-BREAK SPACE}", " ") == text
 
 
 def test_a_number_reads_back_to_the_digits_shown():
@@ -44,7 +45,7 @@ def test_a_number_reads_back_to_the_digits_shown():
     for _ in range(500):
         number = generator.uniform(-10, 10) * 10.0 ** generator.randint(-30, 30)
         for spec, error in [("", 5e-4), (".2sci", 5e-3), (".3sig", 5e-3)]:
-            text = unicodedata.normalize("NFKC", format_value(number, spec))
+            text = unicodedata.normalize("NFKC", str(format_value(number, spec)))
             assert float(text.replace(" × 10", "e").replace("−", "-")) == pytest.approx(
                 number, rel=error, abs=0
             )
@@ -148,7 +149,7 @@ def test_a_marker_survives_rewrapping_and_pasting(publication):
 def test_captions_and_alt_text_quote_values(publication, caption, text):
     publication.values("a {b}", **{"c d": 2}).picture("orbit", alt=caption, caption=caption)
     orbit = pictures(publication.project, publication.manifest)["orbit"]
-    assert (orbit.alt, orbit.caption) == (text, text)
+    assert (orbit.alt, str(orbit.caption)) == (text, text)
 
 
 @pytest.mark.parametrize("field", ["{ess.ratoi}", "{es.ratio}", "{ratio:.0f}"])

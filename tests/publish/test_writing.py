@@ -61,7 +61,7 @@ def test_a_full_disk_leaves_the_article_whole(publication, monkeypatch):
     with pytest.raises(FigmakeError, match=r"cannot write article\.md: No space left"):
         publication.fill(OLD)
     assert publication.read("article.md") == OLD
-    assert not list(publication.root.glob(".*"))
+    assert not list(publication.root.glob(".*.tmp"))
 
 
 @pytest.mark.parametrize("kind", ["latex", "typst", "quarto"])

@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw
 from figmake.project.layout import Project
 from figmake.project.manifest import Asset, Manifest, Table, asset_name
 from figmake.publish import embed
+from figmake.run.values import to_value
 
 # Means something in each of HTML, Markdown, Pandoc, Jinja, LaTeX and Typst.
 HOSTILE = r"""<b>x</b> --> *a* _b_ `c` [d](e) | $f$ ~g~ ^h^ @i #j 5% &amp; {{ k }} \l "m" \\ [n]"""
@@ -37,12 +38,14 @@ class Publication:
 
     def values(self, step, **values):
         self.write(f"scripts/experiments/{step}.py", "")
-        self.manifest.values.update({f"{step}.{key}": value for key, value in values.items()})
+        self.manifest.values.update({f"{step}.{k}": to_value(k, v) for k, v in values.items()})
         return self
 
     def table(self, name, columns, rows, formats=()):
         self.values(name.partition(".")[0])
-        self.manifest.tables[name] = Table(columns, list(formats), rows)
+        self.manifest.tables[name] = Table(
+            to_value(name, columns), list(formats), to_value(name, rows)
+        )
         return self
 
     def picture(self, name, *kinds, scene=None, themes=(None,), retina=False, **settings):
@@ -76,7 +79,7 @@ class Publication:
     def fill(self, text, path="article.md"):
         """The article after a build. A second build must change nothing."""
         self.write(path, text)
-        self.config["articles"] = list(dict.fromkeys([*self.config.get("articles", []), path]))
+        self.config["articles"] = [*self.config.get("articles", []), path]
         self.embed()
         assert embed(self.project, self.manifest, lambda warning: None) == []
         return self.read(path)

@@ -119,6 +119,8 @@ def _same(old: object, new: object) -> bool:
     """A count stays a count, since it is formatted differently."""
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_same, old, new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        return _same([*old, *old.values()], [*new, *new.values()])
     return type(old) is type(new) and (
         same_value(old, new) if isinstance(old, float) and isinstance(new, float) else old == new
     )

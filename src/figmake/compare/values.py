@@ -8,6 +8,7 @@ from itertools import zip_longest
 
 from figmake.project.config import Step
 from figmake.project.manifest import RESIDUE, ROUNDING, Manifest, Table, Value
+from figmake.typeset.formatting import format_value
 
 
 def same_value(before: Value, after: Value, tolerance: float = 0) -> bool:
@@ -15,6 +16,8 @@ def same_value(before: Value, after: Value, tolerance: float = 0) -> bool:
         return len(before) == len(after) and all(
             same_value(old, new, tolerance) for old, new in zip(before, after, strict=True)
         )
+    if isinstance(before, dict) and isinstance(after, dict) and before.keys() == after.keys():
+        return all(same_value(before[key], after[key], tolerance) for key in before)
     if isinstance(before, bool) or isinstance(after, bool):
         return before is after
     if not (isinstance(before, int | float) and isinstance(after, int | float)):
@@ -110,13 +113,13 @@ def _table_changes(
         yield Change(name, _shape(before), _shape(after))
         return
     if before.columns != after.columns:
-        yield Change(name, ", ".join(before.columns), ", ".join(after.columns), "columns")
+        yield Change(name, ", ".join(before.column_names), ", ".join(after.column_names), "columns")
         return
     if before.formats != after.formats:
         yield Change(name, repr(before.formats), repr(after.formats), "formats")
     tolerances = [
         tolerance_of(f"{name}.{column}", steps) or tolerance_of(name, steps)
-        for column in after.columns
+        for column in after.column_names
     ]
     for number, (old_row, new_row) in enumerate(zip_longest(before.rows, after.rows), 1):
         if old_row is None or new_row is None:
@@ -124,7 +127,7 @@ def _table_changes(
             yield Change(name, texts[0], texts[1], f"row {number}")
             continue
         for column, tolerance, old, new in zip(
-            after.columns, tolerances, old_row, new_row, strict=False
+            after.column_names, tolerances, old_row, new_row, strict=False
         ):
             # A cell that moved exactly as a tolerated value did is that value.
             if not same_value(old, new, tolerance) and (repr(old), repr(new)) not in tolerated:
@@ -135,6 +138,9 @@ def _change(name: str, before: Value, after: Value, tolerance: float, place: str
     if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         at = next(i for i, old in enumerate(before) if not same_value(old, after[i], tolerance))
         return _change(name, before[at], after[at], tolerance, f"{place} item {at + 1}".strip())
+    if isinstance(before, dict) and isinstance(after, dict) and before.keys() == after.keys():
+        key = next(key for key in before if not same_value(before[key], after[key], tolerance))
+        return _change(name, before[key], after[key], tolerance, f"{place} {key}".strip())
     if isinstance(before, float) and isinstance(after, float):
         # As few digits as show the change.
         digits = next(n for n in range(6, 18) if f"{before:.{n}g}" != f"{after:.{n}g}")
@@ -150,6 +156,7 @@ def _change(name: str, before: Value, after: Value, tolerance: float, place: str
 
 def _text(value: Value) -> str:
     text = f"{value:.6g}" if isinstance(value, float) else repr(value)
+    text = str(format_value(value)) if isinstance(value, dict) else text
     return text if len(text) <= 200 else f"{text[:200]}…"
 
 

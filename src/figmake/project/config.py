@@ -6,7 +6,17 @@ from typing import Any
 STILL_FORMATS = ("png", "svg", "pdf", "webp")
 ANIMATION_FORMATS = ("gif", "webp", "mp4", "frames")
 FORMATS = tuple(dict.fromkeys([*STILL_FORMATS, *ANIMATION_FORMATS, "poster"]))
-ARTICLE_TARGETS = ("github", "mkdocs", "quarto")
+ARTICLE_TARGETS = (
+    "github",
+    "html",
+    "mkdocs",
+    "quarto",
+    "myst",
+    "rst",
+    "hugo",
+    "jekyll",
+    "markdown",
+)
 EXPORTS = ("latex", "typst", "quarto")
 THEMES = {
     "light": {"background": "#ffffff", "ink": "#1f2328"},
@@ -64,6 +74,7 @@ class Settings:
     min_dpi: float | None = None
     alt: str | dict[str, str] = ""  # a dict gives each of several pictures its own
     caption: str | dict[str, str] = ""
+    markup: bool = False  # whether those two may hold mathematics and citations
 
 
 @dataclass(frozen=True)
@@ -85,6 +96,8 @@ class Step:
 class Article:
     path: str  # below the project's root; may be a glob pattern
     target: str | None = None  # None: tell from the file and its surroundings
+    copy_to: str | None = None  # a folder, below the root, for copies of the files that it embeds
+    url: str | None = None  # the address of that folder, or of `assets/`, once it is published
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ ROUNDING = 1e-9  # relative
 RESIDUE = 1e-11  # absolute, for what is left when nearly equal numbers are subtracted
 
 # JSON has no spelling for numbers that are not finite, so they are "nan", "inf" and "-inf".
-Value = bool | int | float | str | list["Value"] | None
+# A dict is {"markup": TEXT}, or a quantity: a "value", with an "error" and a "unit" if it has them.
+Value = bool | int | float | str | list["Value"] | dict[str, Any] | None
 Role = Literal["still", "animation", "poster", "frame"]
 
 
@@ -42,9 +43,13 @@ class Asset:
 
 @dataclass(frozen=True)
 class Table:
-    columns: list[str]
+    columns: list[str | dict[str, Any]]
     formats: list[str]  # one format specification for each column; may be empty
     rows: list[list[Value]]
+
+    @property
+    def column_names(self) -> list[str]:
+        return [one if isinstance(one, str) else one["markup"] for one in self.columns]
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,7 @@ _PICTURE_KEYS: Readers = {
     "max_kb": Entry.positive,
     "alt": _text_by_picture,
     "caption": _text_by_picture,
+    "markup": Entry.flag,
 }
 
 
@@ -97,7 +98,13 @@ def _article(entry: Entry) -> Article:
     if not isinstance(entry.value, dict):
         return Article(entry.text())
     keys = _read(
-        entry, {"path": Entry.text, "target": lambda e: e.one_of(ARTICLE_TARGETS, "target")}
+        entry,
+        {
+            "path": Entry.text,
+            "target": lambda e: e.one_of(ARTICLE_TARGETS, "target"),
+            "copy_to": Entry.text,
+            "url": Entry.text,
+        },
     )
     if "path" not in keys:
         raise entry.error("an article needs a 'path'.")

@@ -3,7 +3,6 @@
 from figmake.publish.articles import article_paths
 from figmake.publish.catalogue import pictures
 from figmake.publish.embedding import article_warnings, embed, embedded_pictures, pending
-from figmake.publish.formatting import format_table, format_value
 from figmake.publish.merge_drivers import set_up_merging
 from figmake.publish.picture import Picture
 from figmake.publish.targets import figure_markup
@@ -15,8 +14,6 @@ __all__ = [
     "embed",
     "embedded_pictures",
     "figure_markup",
-    "format_table",
-    "format_value",
     "pending",
     "pictures",
     "set_up_merging",

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from figmake.errors import FigmakeError, did_you_mean
+from figmake.project.config import Article
 from figmake.project.layout import Project
 from figmake.publish.sites import Links, Sites
 
-_TARGET_BY_SUFFIX = {".qmd": "quarto", ".html": "html", ".htm": "html"}
 _EXPORT_BY_SUFFIX = {".tex": "latex", ".typ": "typst"}
 
 
@@ -36,17 +36,16 @@ def find_pages(project: Project, faults: list[str]) -> list[Page]:
                     f"'exports: {{{export}: assets/figures{path.suffix}}}' "
                     f"to {project.config.file}."
                 )
-            target = stated or _TARGET_BY_SUFFIX.get(path.suffix.lower())
-            target = target or ("mkdocs" if sites.mkdocs_of(path) else "github")
-            pages.append(Page(path, name, target, sites.links(path, target)))
+            target = stated.target or sites.target_of(path)
+            pages.append(Page(path, name, target, sites.links(path, target, stated)))
         except FigmakeError as error:
             faults.append(f"{name}: {error}")
     return pages
 
 
-def _listed(project: Project, faults: list[str]) -> dict[Path, str | None]:
-    """Each article with its stated target. A file counts once, however many entries reach it."""
-    found: dict[Path, tuple[Path, str | None]] = {}
+def _listed(project: Project, faults: list[str]) -> dict[Path, Article]:
+    """A file counts once, and the first entry that says more than its path applies."""
+    found: dict[Path, tuple[Path, Article]] = {}
     for article in project.config.articles:
         names = [article.path]
         if not (project.root / article.path).is_file():
@@ -56,8 +55,8 @@ def _listed(project: Project, faults: list[str]) -> dict[Path, str | None]:
         if not paths:
             faults.append(_missing(project, article.path))
         for path in paths:
-            first, target = found.get(real := path.resolve(), (path, None))
-            found[real] = first, target or article.target
+            first, entry = found.get(real := path.resolve(), (path, article))
+            found[real] = first, article if entry == Article(entry.path) else entry
     return dict(found.values())
 
 

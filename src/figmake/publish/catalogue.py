@@ -12,8 +12,10 @@ from figmake.project.layout import Project
 from figmake.project.manifest import Asset, Manifest, Value
 from figmake.project.records import recorded_names
 from figmake.publish.captions import quote_values, step_of
-from figmake.publish.formatting import TextTable, format_table, format_value
 from figmake.publish.picture import Picture
+from figmake.typeset.formatting import TextTable, format_table, format_value, members_of
+from figmake.typeset.tex import as_math
+from figmake.typeset.text import Math, Text, read_markup, read_math
 
 _INDEXED = re.compile(r"(.+)\[(-?\d{1,9})\]")
 _LIKE_A_FORMAT = re.compile(r"[^A-Za-z]*([A-Za-z]|sci|sig)?")
@@ -58,13 +60,18 @@ class Catalogue:
             or step_of(name, steps)
         )
 
-    def value(self, argument: str) -> str:
+    def value(self, argument: str) -> Text:
         """The text for `NAME` or `NAME FORMAT`, where the name may hold spaces."""
         name, *rest = _composed(argument).rsplit(maxsplit=1)
         has_format = rest and (self._is_value(name) or _LIKE_A_FORMAT.fullmatch(rest[0]))
         if has_format and not self._is_value(argument):
             return self._show(name, rest[0])
         return self._show(argument, "")
+
+    def formula(self, tex: str) -> Math:
+        """With the values that it quotes."""
+        text = Text(read_math(_composed(tex)))
+        return Math(as_math(quote_values(text, self._project.steps, self._show)))
 
     def table(self, name: str) -> TextTable:
         if (table := self.tables.get(_composed(name))) is None:
@@ -117,11 +124,12 @@ class Catalogue:
         for key, given in {"alt": step.settings.alt, "caption": step.settings.caption}.items():
             try:
                 text = given if isinstance(given, str) else self._text_for(picture, given)
-                texts[key] = quote_values(_composed(text), self._project.steps, self._quote)
+                read = read_markup if step.settings.markup else Text
+                texts[key] = quote_values(read(_composed(text)), self._project.steps, self._quote)
             except FigmakeError as error:
                 place = f"{self._project.config.file}: scenes.{step.sweep or step.name}.{key}"
                 raise FigmakeError(f"{place}: {error}") from error
-        return replace(picture, alt=texts["alt"], caption=texts["caption"])
+        return replace(picture, alt=str(texts["alt"]), caption=texts["caption"])
 
     def _text_for(self, picture: Picture, texts: dict[str, str]) -> str:
         def spellings(name: str) -> list[str]:
@@ -134,24 +142,29 @@ class Catalogue:
             raise FigmakeError(f"the scene draws no picture '{name}'.{hint}")
         return next((texts[name] for name in spellings(picture.name) if name in texts), "")
 
-    def _quote(self, name: str, spec: str) -> str:
+    def _quote(self, name: str, spec: str) -> Text:
         try:
             return self._show(name, spec)
         except NotBuiltError:
-            return "?"
+            return Text("?")
 
-    def _show(self, name: str, spec: str) -> str:
-        return format_value(self._look_up(_composed(name)), spec)
+    def _show(self, name: str, spec: str) -> Text:
+        return format_value(self.look_up(_composed(name)), spec)
 
     def _is_value(self, name: str) -> bool:
         return _root(_composed(name), self.values) in self.values
 
-    def _look_up(self, name: str) -> Value:
+    def look_up(self, name: str) -> Value:
         if name in self.values:
             return self.values[name]
+        whole, dot, part = name.rpartition(".")
+        if self._is_value(whole) and (parts := members_of(self.look_up(whole))):
+            if dot + part in parts:
+                return parts[dot + part]
+            raise FigmakeError(f"'{whole}' has no '{part}'. It has: {', '.join(parts)}.")
         if not (indexed := _INDEXED.fullmatch(name)):
             raise self._unknown("value", name, self.values)
-        members, index = self._look_up(indexed[1]), int(indexed[2])
+        members, index = self.look_up(indexed[1]), int(indexed[2])
         if not isinstance(members, list):
             raise FigmakeError(f"'{indexed[1]}' is not a list. Leave out [{index}].")
         if not -len(members) <= index < len(members):

@@ -1,27 +1,48 @@
-"""Find an article's comments, apart from those in code, math and front matter."""
+"""Find an article's comments, apart from those in code and front matter."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
+Syntax = Literal["markdown", "html", "rst"]
 LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?!\n).*?\n(\1|\.\.\.)[ \t]*$", re.S | re.M)
 _FOOTNOTE = r"\[\^[^\]\s]+\]:"
 _BULLET = rf"(?:[-+*:]|\d{{1,9}}[.)])(?=[ \t])|{_FOOTNOTE}"
 _CONTAINERS = re.compile(rf"(?:[ \t]*(?:>|{_BULLET}))*[ \t]*")
 
+_INLINE_MATH = r"math\s(?:(?!-->).)*-->(?![ \t]*\n[ \t>]*(?:\n|<!--))"
+_PROSE_DIRECTIVES = (
+    "admonition|attention|caution|danger|dropdown|error|hint|important|margin|note|seealso|"
+    "sidebar|tip|topic|warning"
+)
+
 # What CommonMark would misread, respelt line for line as something that it reads as intended.
 _RESPELLINGS = [
-    (re.compile(r"<!--(?=[\s>]*value\s)"), "x"),  # part of a paragraph, even at the start of a line
+    (re.compile(rf"(?s)<!--(?=[\s>]*(?:value\s|{_INLINE_MATH}))"), "x"),  # part of a paragraph
     (re.compile(rf"^([ \t>]*)(?:{_FOOTNOTE}[ \t]*|:[ \t]+)", re.M), r"\1-   "),  # or a definition
     (re.compile(r'^([ \t>]*)(?:!!! |\?\?\?\+? |===[+!]* (?="))', re.M), r"\1-   # "),  # MkDocs
+    (re.compile(rf"(?ms)^(`{{3,}})\{{(?:{_PROSE_DIRECTIVES})\}}(.*?)^\1[ \t]*$"), r"# \2#"),  # MyST
+    (re.compile(r"(?m)^([ \t>]*):{3,}"), r"\1# "),  # MyST and Quarto
 ]
-_OLD_CONTENT = re.compile(r"(<!--\s*(?:figure|table)\s)((?:[^<]++|<(?!!--))*+)(?=<!--\s*/)")
+# No quantifier here is possessive, since Python before 3.11.5 misreads those.
+_OLD_CONTENT = re.compile(
+    r"(<!--\s*(?:figure|table)\s)([^<]*(?:<(?!!--)[^<]*)*)(?=<!--\s*(?:/|figmake\s))"
+)
+_CONFLICT = re.compile(r"^<{7}(?: .*)?\n(?=(?s:.*?)^={7}\n(?s:.*?)^>{7}(?: |$))", re.M)
+_RST_COMMENT = re.compile(r"^\ufeff?( *)\.\. +(<!--(.*)-->)[ \t]*(?=[\r\n]|\Z)", re.M)
+_RST_CODE = re.compile(
+    r"^(?=( *))(\1(?:\.\. +(?:code|code-block|sourcecode|math|raw)::.*"
+    r"|(?!\.\. )\S.*::|::))[ \t\r]*\n"
+    r"(?:(?:\1 .*|[ \t\r]*)\n)*(?:\1 .*)?",
+    re.M,
+)
 
 _COMMENT = r"<!--(?P<body>(?:(?!<!--).)*?)-->"
 _ODD_SPACE = re.compile(r"[ \t]?[\r\n][\s>]*|\xa0")  # as rewrapping and pasting leave
@@ -30,12 +51,13 @@ _IN_HTML = re.compile(
 )
 _IN_PROSE = re.compile(
     rf"""{_COMMENT}
-    | \\\( (?:(?!\\\().)*? \\\) | \\\[\s (?:(?!\\\[).)*? \\\]
+    | (?P<bracketed> \\\( (?:(?!\\\().)*? \\\) | \\\[\s (?:(?!\\\[).)*? \\\] | \$\$ .*? \$\$ )
     | \\[\\`$<]
-    | (?P<ticks>`++) (?: .*? (?<!`)(?P=ticks)(?!`) )?
-    | \$\$ .*? \$\$
+    | \$`[^`]*`\$
+    | (?P<ticks>`+)(?!`) (?: .*? (?<!`)(?P=ticks)(?!`) )?
     # Between two dollar signs that each stand before a number lies prose about prices.
-    | \$ (?P<price>(?=\d|<!--))?+ (?!\s) (?:\\.|[^$\\`])++ (?<!\s) \$ (?!\d) (?(price)(?!<!--))
+    | (?P<dollars> \$ (?!\s|<!--\s*(?:/|figmake\s)) (?:(?P<price>(?=\d|<!--))|(?!\d|<!--))
+        (?:\\.|[^$\\`])+ (?<![\s\[]) \$ (?![\d`]) (?(price)(?!<!--)) )
     """,
     re.S | re.X,
 )
@@ -57,18 +79,27 @@ class Comment(NamedTuple):
     margin: str | None  # the indent, bullets and quote signs before it; None if it follows text
     block: Block
     starts_block: bool
+    is_in_formula: bool = False
 
 
-def find_comments(text: str, *, markdown: bool) -> Iterator[Comment]:
+def find_comments(text: str, syntax: Syntax) -> Iterator[Comment]:
+    if "<!--" not in text:
+        return
+    markdown = syntax == "markdown"
     line_ends = list(LINE_END.finditer(text))
     starts = [int(text.startswith("\ufeff")), *(end.end() for end in line_ends), len(text) + 1]
     newlines = [end[0] for end in line_ends]
     newlines.append(newlines[-1] if newlines else "\n")
     indent = re.compile(r"[ \t>]*" if markdown else r"[ \t]*")
-    for block in _blocks(text, starts) if markdown else [Block(0, len(text), True)]:
-        for found in (_IN_HTML if block.is_html else _IN_PROSE).finditer(text, *block[:2]):
-            if found["body"] is None:
-                continue
+    for found in _RST_COMMENT.finditer(_without_rst_code(text)) if syntax == "rst" else ():
+        line, block = bisect_right(starts, found.start(2)) - 1, Block(*found.span(), False)
+        yield Comment(
+            *found.span(2), found[3].strip(), line + 1, newlines[line], found[1], block, True
+        )
+    for block in (
+        _blocks(text, starts) if markdown else [Block(0, len(text), True)] * (syntax == "html")
+    ):
+        for found, is_in_formula in _comments_in(text, block):
             line = bisect_right(starts, found.start()) - 1
             in_markdown = markdown and (starts[line] == block.start or not block.is_html)
             margin = (_CONTAINERS if in_markdown else indent).match(text, starts[line])
@@ -76,7 +107,44 @@ def find_comments(text: str, *, markdown: bool) -> Iterator[Comment]:
             on_top = markdown and starts[line] == block.start and not block.is_row
             first = on_top and leading is not None
             body = _ODD_SPACE.sub(" ", found["body"]).strip()
-            yield Comment(*found.span(), body, line + 1, newlines[line], leading, block, first)
+            yield Comment(
+                *found.span(), body, line + 1, newlines[line], leading, block, first, is_in_formula
+            )
+
+
+def find_conflict(text: str, syntax: Syntax) -> int | None:
+    """The line at which git has left one. An example in a block of code is none."""
+    if "<<<<<<<" not in text or ">>>>>>>" not in text:
+        return None
+    source = LINE_END.sub("\n", text.removeprefix("\ufeff"))
+    tokens = _tokens(source) if syntax == "markdown" else []
+    code = [range(*token.map) for token in tokens if token.map and token.type == "fence"]
+    lines = (source.count("\n", 0, found.start()) for found in _CONFLICT.finditer(source))
+    return next((line + 1 for line in lines if not any(line in one for one in code)), None)
+
+
+def rst_prose(text: str) -> str:
+    """The text with its code and its definitions of substitutions blanked out."""
+    return re.sub(r"(?m)^ *\.\. +\|.*|``[^`]+``", _blanked, _without_rst_code(text))
+
+
+def _without_rst_code(text: str) -> str:
+    return _RST_CODE.sub(lambda code: code[2] + _blanked(code)[len(code[2]) :], text)
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return re.sub(r"\S", "x", found[0])
+
+
+def _comments_in(text: str, block: Block) -> Iterator[tuple[re.Match[str], bool]]:
+    """Each with whether it lies in a formula."""
+    for found in (_IN_HTML if block.is_html else _IN_PROSE).finditer(text, *block[:2]):
+        if found["body"] is not None:
+            yield found, False
+        elif not block.is_html and (found["bracketed"] or found["dollars"]):
+            yield from (
+                (inner, True) for inner in _IN_HTML.finditer(text, *found.span()) if inner["body"]
+            )
 
 
 def continuation(text: str, block: Block, *, bullet_width: int = 0) -> str:
@@ -95,8 +163,7 @@ def opens_html_block(text: str, comment: Comment) -> bool:
     return comment.starts_block or len(comment.margin.expandtabs(4)) < len(usual.expandtabs(4)) + 4
 
 
-def _blocks(text: str, line_starts: list[int]) -> Iterator[Block]:
-    """The paragraphs, headings, table rows and stretches of HTML."""
+def _tokens(text: str) -> list["Token"]:
     source = LINE_END.sub("\n", text.removeprefix("\ufeff"))
     if front_matter := _FRONT_MATTER.match(source):
         source = "\n" * front_matter[0].count("\n") + source[front_matter.end() :]
@@ -104,7 +171,12 @@ def _blocks(text: str, line_starts: list[int]) -> Iterator[Block]:
     source = _OLD_CONTENT.sub(lambda old: old[1] + old[2].replace("<", "x"), source)
     for pattern, respelling in _RESPELLINGS:
         source = pattern.sub(respelling, source)
-    for token in _parser().parse(source):
+    return _parser().parse(source)
+
+
+def _blocks(text: str, line_starts: list[int]) -> Iterator[Block]:
+    """The paragraphs, headings, table rows and stretches of HTML."""
+    for token in _tokens(text):
         if token.map and token.type in ("paragraph_open", "heading_open", "tr_open", "html_block"):
             first, last = token.map
             yield Block(

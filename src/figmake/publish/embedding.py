@@ -1,6 +1,7 @@
 """Work out what every article and export should hold, and write what differs."""
 
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from figmake.errors import FigmakeError
 from figmake.project.files import replacing, write_atomically, write_durably
-from figmake.project.layout import Project
+from figmake.project.layout import Project, original_root
 from figmake.project.manifest import Manifest
 from figmake.publish.articles import Page, find_pages
 from figmake.publish.catalogue import Catalogue
@@ -33,7 +34,7 @@ def embed(
 ) -> list[Path]:
     """Fill the articles and write the exports; return the files, or folders of copies, changed.
 
-    A file with a fault stays as it was, the others are written, and the error lists all faults.
+    A marker with a fault stays as it was, the others are filled, and the error lists all faults.
     """
     changed: list[Path] = []
     for _ in range(_ATTEMPTS):
@@ -58,7 +59,7 @@ def pending(project: Project, manifest: Manifest) -> dict[Path, bytes]:
 
 
 def embedded_pictures(project: Project, manifest: Manifest) -> list[Picture]:
-    """The pictures in the articles and exports that have no fault."""
+    """The pictures in the articles and exports."""
     return list(_Plan(project, manifest).embedded.values())
 
 
@@ -77,6 +78,7 @@ class _Plan:
         self.warnings: list[str] = []
         self._read: dict[Path, bytes] = {}
         self._removals: list[Path] = []
+        self._replaced: list[str] = []
 
         pages = find_pages(project, self.faults)
         for page in pages:
@@ -95,6 +97,10 @@ class _Plan:
     def carry_out(self, changed: list[Path]) -> list[str]:
         """Add what is written to `changed`. Return the articles saved by their author meanwhile."""
         edited = []
+        if self._replaced:
+            with open(self._project.cache_folder(".") / "replaced.txt", "ab") as log:
+                moment = time.strftime("%Y-%m-%d %H:%M:%S")
+                log.writelines(f"== {moment} {one}\n".encode() for one in self._replaced)
         for path, content in self.writes.items():
             with self._noting_faults(path):
                 if path not in self._read:
@@ -112,7 +118,9 @@ class _Plan:
             raise FigmakeError(f"{page.name} is larger than the limit of {MAX_ARTICLE_MB} MB.")
         content = self._read[page.path] = page.path.read_bytes()
         filled = fill(page, without_generated_conflicts(page.path, content), self._catalogue)
+        self.faults += filled.faults
         self.warnings += filled.warnings
+        self._replaced += filled.replaced
         self.embedded |= {picture.name: picture for picture in filled.pictures}
         if filled.content != content:
             self.writes[page.path] = filled.content
@@ -137,9 +145,8 @@ class _Plan:
                 f"{self._project.config.file}: exports.{kind}: {name} was not written by figmake, "
                 "so it was left alone. Export to another file, or move this one away."
             )
-        export = exporter(kind)(
-            self._catalogue, relative(self._project.root / self._project.config.assets, path.parent)
-        )
+        assets = relative(self._project.root / self._project.config.assets, path.parent)
+        export = exporter(kind)(self._catalogue, assets, original_root(self._project.root))
         self.embedded |= {picture.name: picture for picture in export.pictures}
         # Git may check the file out with CRLF.
         if present.decode("utf-8-sig", "replace").replace("\r\n", "\n") != export.text:

@@ -14,7 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from figmake.project.git import run_git
+from figmake.publish.comments import Syntax, find_comments
 from figmake.publish.markers import Marker, find_markers
+from figmake.publish.ownership import foreign_words
 
 _CONFLICT = re.compile(
     rb"(?ms)^<{7} [^\n]*\n(?P<ours>.*?)(?:^\|{7} [^\n]*\n.*?)?"
@@ -23,18 +25,24 @@ _CONFLICT = re.compile(
 
 
 def filled_alike(versions: list[bytes]) -> list[bytes]:
-    """Each marker gets the content that it has in the first version which has it."""
+    """Each marker gets the content that it has in the first version which has it.
+
+    What an author has written there stays, and git merges it.
+    """
     texts = [version.decode(errors="surrogateescape") for version in versions]
     contents: dict[object, str] = {}
 
     def refilled(text: str) -> Iterator[str]:
         position = 0
-        for marker in find_markers(text, markdown=True, is_name=lambda _: False):
+        syntax: Syntax = "rst" if re.search(r"(?m)^ *\.\. +<!-- */", text) else "markdown"
+        for marker in find_markers(find_comments(text, syntax), lambda _: False):
             if isinstance(marker, Marker):
                 opening, closing = marker.opening, marker.closing
                 key = marker.kind, marker.argument, opening.margin, opening.starts_block
                 yield text[position : opening.end]
-                yield contents.setdefault(key, text[opening.end : closing.start])
+                own = text[opening.end : closing.start]
+                first = contents.setdefault(key, own)
+                yield own if foreign_words(own, first) else first
                 position = closing.start
         yield text[position:]
 

@@ -1,12 +1,13 @@
 """One picture with all of its files, and the choice among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os.path import splitext
 from typing import NamedTuple
 
 from figmake.errors import FigmakeError
 from figmake.project.manifest import Asset
+from figmake.typeset.text import Text
 
 
 class Rendition(NamedTuple):
@@ -33,7 +34,7 @@ class Picture:
     scene: str
     files: dict[str, Asset]  # by path from `assets/`
     alt: str = ""
-    caption: str = ""
+    caption: Text = field(default_factory=Text)
 
     @property
     def is_animated(self) -> bool:

@@ -1,8 +1,11 @@
-"""The address at which a page finds `assets/`, once MkDocs or Quarto has made a site of it."""
+"""The address at which a page finds `assets/`, once a generator has made a site of it."""
 
 import os
+import posixpath
 import re
 import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -10,31 +13,61 @@ from urllib.parse import quote
 import yaml
 
 from figmake.errors import FigmakeError
-from figmake.project.layout import Project, asset_path, is_in_place
+from figmake.project.config import Article
+from figmake.project.layout import Project, asset_path, is_in_place, repository_of
 
 MIRROR = "figmake-assets"
+_TARGET_BY_SUFFIX = {".qmd": "quarto", ".html": "html", ".htm": "html", ".rst": "rst"}
+_SETTINGS_FILES = {
+    "quarto": ("_quarto.yml", "_quarto.yaml"),
+    "myst": ("conf.py", "myst.yml", "_toc.yml"),
+    "rst": ("conf.py",),
+    "hugo": ("hugo.toml", "hugo.yaml", "hugo.json", "config.toml", "config/_default/hugo.toml"),
+    "jekyll": ("_config.yml", "_config.yaml"),
+}
 
 
+@dataclass
 class Links:
     """The files' addresses from one page, and the copies that these rely on."""
 
-    def __init__(
-        self, assets: Path, folder: Path, site: Path | None = None, *, plain_names: bool = False
-    ) -> None:
-        """The page is served from `folder`, and reaches only what lies below `site`."""
-        self.mirror = site / MIRROR if site else None
-        self.copies: dict[str, str] = {}  # by name in the mirror, the file in `assets/`
-        self._assets, self._folder, self._site = assets, folder, site
-        self._plain_names = plain_names
+    assets: Path
+    base: Path  # the folder from which addresses start
+    url: str = ""  # its own address, if it is not the page's
+    published: Path | None = None  # the site has only what lies below this folder
+    mirror: Path | None = None  # where the other files are copied to
+    has_plain_names: bool = False
+    copies: dict[str, str] = field(
+        default_factory=dict
+    )  # the file in `assets/`, by its copy's name
 
     def to(self, file: str) -> str:
-        path = asset_path(self._assets, file)
-        needs_other_name = self._plain_names and _plain(file) != file
-        if self.mirror and self._site and (needs_other_name or not path.is_relative_to(self._site)):
-            name = f"in-place/{file.lstrip('./')}" if is_in_place(file) else file
-            name = _plain(name) if self._plain_names else name
+        path, name = asset_path(self.assets, file), self._name_of_copy(file)
+        if self.mirror and (
+            self._is_unpublished(path) or (self.has_plain_names and _plain(file) != file)
+        ):
             path, self.copies[name] = self.mirror / name, file
-        return quote(relative(path, self._folder), safe="/@")
+        return self._address(path)
+
+    def to_one_of(self, files: Sequence[str]) -> str:
+        """An address that ends in `.*`, and that fits these formats of a picture and no others."""
+        assert self.mirror
+        stem = posixpath.splitext(self._name_of_copy(files[0]))[0]
+        stem = f"{stem}-formats/{posixpath.basename(stem)}"
+        self.copies |= {stem + posixpath.splitext(file)[1]: file for file in files}
+        return f"{self._address(self.mirror / stem)}.*"
+
+    def _is_unpublished(self, path: Path) -> bool:
+        """Generators pass over names that start with a dot or an underscore."""
+        below = relative(path, self.published) if self.published else "."
+        return any(part[0] in "._" for part in below.split("/"))
+
+    def _name_of_copy(self, file: str) -> str:
+        name = f"in-place/{file.lstrip('./')}" if is_in_place(file) else file
+        return _plain(name) if self.has_plain_names else name
+
+    def _address(self, path: Path) -> str:
+        return self.url + quote(relative(path, self.base), safe="/@")
 
 
 def _plain(file: str) -> str:
@@ -50,21 +83,60 @@ class MkDocs(NamedTuple):
 class Sites:
     def __init__(self, project: Project) -> None:
         self._root, self._assets = project.root, project.root / project.config.assets
+        self._repository = repository_of(project.root)
         self._mkdocs: dict[Path, MkDocs | None] = {}
 
-    def links(self, page: Path, target: str) -> Links:
-        assets = self._assets
-        if target == "mkdocs":
-            site = self.mkdocs_of(page) or MkDocs(self._root / "docs")
-            if not page.is_relative_to(site.docs):
-                raise FigmakeError("no mkdocs.yml above this page has it in its docs_dir.")
-            own_folder = site.directory_urls and page.stem not in ("index", "README")
-            return Links(assets, page.with_suffix("") if own_folder else page.parent, site.docs)
-        if target == "quarto":
-            top = next((up for up in page.parents if _config_in(up, "_quarto")), page.parent)
-            # Quarto's formats disagree on whether to decode an address.
-            return Links(assets, page.parent, top, plain_names=True)
-        return Links(assets, page.parent)
+    def target_of(self, page: Path) -> str:
+        if target := _TARGET_BY_SUFFIX.get(page.suffix.lower()):
+            return target
+        if self.mkdocs_of(page):
+            return "mkdocs"
+        found = ((self._top(page, target), target) for target in ("myst", "hugo", "jekyll"))
+        return next((target for top, target in found if top), "github")
+
+    def links(self, page: Path, target: str, stated: Article | None = None) -> Links:
+        links = self._usual_links(page, target)
+        if stated and stated.copy_to:
+            folder = Path(os.path.normpath(self._root / stated.copy_to))
+            links = replace(links, published=None, mirror=folder)
+        if stated and stated.url is not None:
+            mirror = links.mirror if stated.copy_to else None
+            url = stated.url.rstrip("/") + "/"
+            links = replace(links, url=url, base=mirror or self._assets, mirror=mirror)
+        return links
+
+    def _usual_links(self, page: Path, target: str) -> Links:
+        def site(base: Path, published: Path, url: str = "", *, plain: bool = False) -> Links:
+            return Links(self._assets, base, url, published, published / MIRROR, plain)
+
+        top = self._top(page, target)
+        match target:
+            case "mkdocs":
+                mkdocs = self.mkdocs_of(page) or MkDocs(self._root / "docs")
+                if not page.is_relative_to(mkdocs.docs):
+                    raise FigmakeError("no mkdocs.yml above this page has it in its docs_dir.")
+                own_folder = mkdocs.directory_urls and page.stem not in ("index", "README")
+                return site(page.with_suffix("") if own_folder else page.parent, mkdocs.docs)
+            case (
+                "quarto" | "myst" | "rst"
+            ):  # their formats disagree on whether to decode an address
+                return site(page.parent, top or page.parent, plain=True)
+            case "hugo":
+                static = (top or self._root) / "static"
+                return site(static, static, '{{< relref "/" >}}', plain=True)
+            case "jekyll":
+                return site(top or self._root, top or self._root, "{{ site.baseurl }}/", plain=True)
+        return Links(self._assets, page.parent)
+
+    def _top(self, page: Path, target: str) -> Path | None:
+        """The folder of the generator's own settings, if they take this page in."""
+        for folder in page.parents:
+            names = [name for name in _SETTINGS_FILES.get(target, ()) if (folder / name).is_file()]
+            if names and _takes_in(target, folder / names[0], page):
+                return folder
+            if folder == self._repository:
+                break
+        return None
 
     def mkdocs_of(self, page: Path) -> MkDocs | None:
         for folder in page.parents:
@@ -77,6 +149,15 @@ class Sites:
 
 def relative(path: Path, folder: Path) -> str:
     return os.path.relpath(path, folder).replace(os.sep, "/")
+
+
+def _takes_in(target: str, settings: Path, page: Path) -> bool:
+    if target == "hugo":
+        return page.is_relative_to(settings.parent / "content")
+    if target == "jekyll":  # it copies a page without front matter as it is
+        with open(page, "rb") as file:
+            return file.read(6).removeprefix(b"\xef\xbb\xbf").startswith(b"---")
+    return target != "myst" or settings.name != "conf.py" or b"myst" in settings.read_bytes()
 
 
 def _config_in(folder: Path, stem: str) -> Path | None:

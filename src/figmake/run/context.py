@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -13,13 +13,13 @@ from figmake.project.environment import TASK_VARIABLE
 from figmake.project.files import digest_of
 from figmake.project.manifest import Table, Value
 from figmake.run.randomness import Randomness
+from figmake.run.tables import to_table
 from figmake.run.task import Task, Upstream
 from figmake.run.values import (
     Namespace,
     flatten,
     from_value,
     nest,
-    to_table,
     to_value,
     with_attributes,
 )
@@ -33,8 +33,12 @@ class Context:
         self.note_input: Callable[[str, str], object] = lambda key, fingerprint: None
         self.values: dict[str, Value] = {}
         self.tables: dict[str, Table] = {}
-        self.arrays: dict[str, Any] = {}
+        self._stored: dict[str, dict[str, Any]] = {}
         self._built: set[str] = set()
+
+    @property
+    def arrays(self) -> dict[str, Any]:
+        return {key: array for parts in self._stored.values() for key, array in parts.items()}
 
     def colors(self) -> Namespace:
         options = self.task.capture
@@ -63,15 +67,14 @@ class Context:
     def record(self, values: Mapping[str, Any]) -> None:
         self.values.update({name: to_value(name, value) for name, value in flatten(values)})
 
-    def table(
-        self, name: str, rows: Iterable[Mapping[str, Any]], formats: Mapping[str, str]
-    ) -> None:
+    def table(self, name: str, rows: Any, formats: Mapping[Any, str]) -> None:
         self.tables[name] = to_table(name, rows, formats)
 
     def store(self, arrays: Mapping[str, Any]) -> None:
-        from figmake.run.arrays import to_array
+        from figmake.run.arrays import to_arrays
 
-        self.arrays.update({name: to_array(name, value) for name, value in flatten(arrays)})
+        for name, value in flatten(arrays):
+            self._stored[name] = to_arrays(name, value)
 
     def _upstream(self, name: str) -> dict[str, Upstream]:
         needs = [

@@ -1,14 +1,18 @@
 """Turn what a script hands over into what a record holds, and back."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from datetime import date, time, timedelta
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
 from figmake.errors import FigmakeError, did_you_mean
-from figmake.project.manifest import Table, Value, finite_or_named
+from figmake.project.manifest import Value, finite_or_named
+from figmake.run.quantities import Markup, Quantity, as_quantity, quantity
 
 MAX_LIST_LENGTH = 10_000
-MAX_TABLE_CELLS = 100_000
+_MISSING = ("NAType", "NaTType", "MaskedConstant")
+_TIMES = ("datetime64", "timedelta64")
 
 
 class Namespace(dict[Any, Any]):
@@ -52,6 +56,11 @@ def _leaves(flat: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def to_value(name: str, value: Any) -> Value:
+    value = as_quantity(value)
+    if isinstance(value, Quantity | Markup):
+        return value.stored()
+    if getattr(value, "ndim", 1) and hasattr(value, "to_list"):  # a series, whose labels go
+        value = value.to_list()
     if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
         if len(value) > MAX_LIST_LENGTH:
             raise FigmakeError(
@@ -59,39 +68,31 @@ def to_value(name: str, value: Any) -> Value:
                 f"{MAX_LIST_LENGTH:,}. Use figmake.store for arrays."
             )
         return [to_value(name, item) for item in value]
+    if type(value).__name__ in _MISSING or str(getattr(value, "dtype", "")).startswith(_TIMES):
+        return None if str(value) in ("NaT", "<NA>", "--") else str(value)
     if hasattr(value, "item"):
         value = value.item()
     if value is None or isinstance(value, bool | str):
         return value
     if isinstance(value, Integral):
         return int(value)
-    if isinstance(value, Real):
+    if isinstance(value, Real | Decimal):
         return finite_or_named(float(value))
+    if isinstance(value, date | time | timedelta) or type(value).__name__ in ("Period", "Interval"):
+        return str(value).removesuffix(" 00:00:00")
     raise FigmakeError(
-        f"'{name}' is a {type(value).__name__}. Record numbers, text, or lists and dicts of them."
+        f"'{name}' is a {type(value).__name__}. Record numbers, quantities, text, or lists and "
+        "dicts of them."
     )
 
 
 def from_value(value: Value) -> Any:
     if isinstance(value, list):
         return [from_value(item) for item in value]
+    if isinstance(value, dict):
+        parts = {
+            key: part if key == "unit" and isinstance(part, str) else from_value(part)
+            for key, part in value.items()
+        }
+        return Markup(value["markup"]) if "markup" in value else quantity(**parts)
     return float(value) if isinstance(value, str) and value in ("nan", "inf", "-inf") else value
-
-
-def to_table(name: str, rows: Iterable[Mapping[str, Any]], formats: Mapping[str, str]) -> Table:
-    listed = list(rows)
-    if not listed or not all(isinstance(row, Mapping) for row in listed):
-        raise FigmakeError(f"The table '{name}' needs rows, each a dict from heading to value.")
-    columns = list(dict.fromkeys(heading for row in listed for heading in row))
-    headings = [str(column) for column in columns]
-    if len(listed) * len(columns) > MAX_TABLE_CELLS:
-        raise FigmakeError(f"The table '{name}' has more than {MAX_TABLE_CELLS:,} cells.")
-    for heading in formats:
-        if heading not in columns:
-            hint = did_you_mean(str(heading), headings)
-            raise FigmakeError(f"The table '{name}' has no column '{heading}' to format.{hint}")
-    return Table(
-        headings,
-        [formats.get(column, "") for column in columns],
-        [[to_value(name, row.get(column)) for column in columns] for row in listed],
-    )

@@ -1,15 +1,25 @@
 """Quarto: figures for every output format of a `.qmd` file, and `_variables.yml`."""
 
+from pathlib import Path
 from typing import Any
 
 import yaml
 
 from figmake.publish.catalogue import Catalogue
-from figmake.publish.formatting import format_value
 from figmake.publish.picture import Picture, Rendition
 from figmake.publish.sites import Links
 from figmake.publish.targets import web
+from figmake.publish.targets.dialect import (
+    STILLS,
+    attribute,
+    linked_film,
+    protect_line_start,
+    shown_renditions,
+    without_bars,
+)
 from figmake.publish.targets.exporting import HEADER, Export, label
+from figmake.typeset.formatting import format_value
+from figmake.typeset.text import Citation, Math
 
 # Quarto neither copies nor embeds the files of a `srcset`, so classes make every choice.
 _MOTION_STYLE = (
@@ -20,29 +30,42 @@ _BITMAPS = ("png", "jpg", "jpeg")
 _PRINTED_LINE = 550  # CSS pixels; print formats do not shrink a picture that has a width
 
 
-def figure(picture: Picture, links: Links) -> list[str]:
-    images = [*_for_screens(picture, links), *_for_print(picture, links)]
-    if not picture.caption:
-        return images
-    caption = f"<span>{web.escape(picture.caption)}</span>"
-    return [f'<div id="fig-{label(picture.name)}">', *images, "", caption, "", "</div>"]
+class Quarto(web.Web):
+    comment_ends_prose = False
 
+    def script(self, text: str, *, is_raised: bool) -> str:
+        return f"^{text}^" if is_raised else f"~{text}~"
 
-def inline_figure(picture: Picture, links: Links) -> str:
-    images = "".join([*_for_screens(picture, links), *_for_print(picture, links)])
-    return images + (f" *{web.escape(picture.caption)}*" if picture.caption else "")
+    def math(self, math: Math) -> str:
+        """In a span, since a digit just after the closing dollar would undo it."""
+        return f"[${without_bars(math)}$]{{}}"
+
+    def citation(self, citation: Citation) -> str:
+        return f"[{'; '.join(f'@{key}' for key in citation.keys)}]"
+
+    def equation(self, tex: str) -> list[str]:
+        return [f"$${tex}$$"]
+
+    def figure(self, picture: Picture, links: Links) -> list[str]:
+        images = [*_for_screens(picture, links), *_for_print(picture, links)]
+        if not picture.caption:
+            return images
+        caption = f"<span>{self.text(picture.caption)}</span>"
+        return [f'<div id="fig-{label(picture.name)}">', *images, "", caption, "", "</div>"]
+
+    def inline_figure(self, picture: Picture, links: Links) -> str:
+        images = "".join([*_for_screens(picture, links), *_for_print(picture, links)])
+        return images + (f" *{self.text(picture.caption)}*" if picture.caption else "")
 
 
 def _for_screens(picture: Picture, links: Links) -> list[str]:
-    stills, moving = picture.stills(web.STILLS), picture.animations(web.ANIMATIONS)
-    if not moving and (films := picture.animations(["mp4"])):
-        return [_only_in("html", web.video(picture, films[0], stills, links))]
-    if not (moving or stills):
-        raise picture.lacks("a web page", "gif" if picture.is_animated else "png")
-    if not (moving and stills):
-        return [_only_in("html", _themed(picture, moving or stills, links))]
+    if film := linked_film(picture):
+        return [_only_in("html", web.video(picture, film, links))]
+    shown, stills = shown_renditions(picture), picture.stills(STILLS)
+    if not stills or shown == stills:
+        return [_only_in("html", _themed(picture, shown, links))]
     return [
-        _only_in("html", f"[{_themed(picture, moving, links)}]{{.figmake-moving}}"),
+        _only_in("html", f"[{_themed(picture, shown, links)}]{{.figmake-moving}}"),
         _only_in("html", f"[{_themed(picture, stills, links)}]{{.figmake-poster}}{_MOTION_STYLE}"),
     ]
 
@@ -62,7 +85,7 @@ def _for_print(picture: Picture, links: Links) -> list[str]:
         if still := picture.for_print([vector, *_BITMAPS]):
             width = still.width if still.width <= _PRINTED_LINE else "100%"
             return _image(picture, still, links, f'width="{width}"')
-        return web.escape(str(picture.lacks_for_print("this format", "png")))
+        return attribute(str(picture.lacks_for_print("this format", "png")))
 
     latex, others = image("pdf"), image("svg")
     if latex == others:
@@ -71,7 +94,7 @@ def _for_print(picture: Picture, links: Links) -> list[str]:
 
 
 def _image(picture: Picture, rendition: Rendition, links: Links, attributes: str) -> str:
-    return f'![]({links.to(rendition.file)}){{{attributes} fig-alt="{web.escape(picture.alt)}"}}'
+    return f'![]({links.to(rendition.file)}){{{attributes} fig-alt="{attribute(picture.alt)}"}}'
 
 
 def _only_in(output: str, content: str) -> str:
@@ -82,7 +105,7 @@ def _not_in(output: str, content: str) -> str:
     return f'[{content}]{{.content-hidden when-format="{output}"}}'
 
 
-def export(catalogue: Catalogue, assets: str) -> Export:
+def export(catalogue: Catalogue, assets: str, _: Path) -> Export:
     """Values for `{{< var STEP.name >}}`, which reads each dot as a level of nesting."""
     variables: dict[str, Any] = {}
     for name, value in sorted(catalogue.values.items(), reverse=True):
@@ -90,6 +113,6 @@ def export(catalogue: Catalogue, assets: str) -> Export:
         level = variables
         for parent in parents:
             level = level.setdefault(parent, {})
-        level.setdefault(key, web.protect_line_start(web.escape(format_value(value))))
+        level.setdefault(key, protect_line_start(Quarto().text(format_value(value))))
     body = yaml.dump(variables, Dumper=yaml.CSafeDumper, allow_unicode=True, default_style="'")
     return Export(f"# {HEADER}\n{body}", [])

@@ -1,24 +1,31 @@
 // #figmake-value("STEP.name", ".1f")  a value; the format is optional
+// #figmake-number("STEP.name")        the number itself, to compute with
 // #figmake-table("STEP.name")         a table; further arguments go to `table`
 // #figmake-image("NAME")              a picture alone; further arguments go to `image`
 // #figmake-caption("NAME")            its caption
 // #figmake-figure("NAME")             a figure with both, to which you can attach a label
 
 #let _find(kind, entries, name) = {
-  assert(name in entries, message: "unknown " + kind + " '" + name + "'. See assets/manifest.json.")
+  if name not in entries {
+    let offered = _choices.at(kind + "s/" + name.split(".").first(), default: _choices.at(kind + "s/"))
+    assert(false, message: "unknown " + kind + " '" + name + "'. Choose from: " + offered + ".")
+  }
   entries.at(name)
 }
 
 #let figmake-value(name, ..format) = {
-  let spellings = _find("value", _values, name)
+  let spellings = _formats.zip(_find("value", _values, name)).filter(pair => pair.last() != none)
   let format = format.pos().at(0, default: "")
-  let index = _formats.position(known => known == format)
-  assert(
-    index != none and index < spellings.len(),
-    message: "unknown format '" + format + "' for '" + name + "'. Numbers have:" + _formats.join(" "),
-  )
-  spellings.at(index)
+  let found = spellings.find(pair => pair.first() == format)
+  if found == none {
+    let known = spellings.map(pair => repr(pair.first())).join(" ")
+    let advice = "'. If it is new, run 'figmake build'. This value has: "
+    assert(false, message: "unknown format '" + format + "' for '" + name + advice + known)
+  }
+  found.last()
 }
+
+#let figmake-number(name) = _find("number", _numbers, name)
 
 #let figmake-table(name, ..options) = {
   let (headings, numeric, rows) = _find("table", _tables, name)

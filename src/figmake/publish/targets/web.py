@@ -1,66 +1,140 @@
-"""HTML and Markdown that GitHub's sanitiser, MkDocs and any browser accept."""
+"""HTML, by itself or in Markdown, that GitHub's sanitiser and any browser accept."""
 
-import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from figmake.publish.formatting import TextTable
+from figmake.publish.comments import Syntax
 from figmake.publish.picture import Picture, Rendition
 from figmake.publish.sites import Links
+from figmake.publish.targets.dialect import (
+    STILLS,
+    Dialect,
+    attribute,
+    linked_film,
+    protect_line_start,
+    shown_renditions,
+    without_bars,
+)
+from figmake.typeset.formatting import TextTable
+from figmake.typeset.text import Errors, Math
 
-STILLS = ("png", "webp", "svg", "jpg", "jpeg", "gif")
-ANIMATIONS = ("gif", "webp")
-
-# Character references are the one escape that HTML and every Markdown read alike.
-_SPECIAL = re.compile(r"""[&<>"\\`*\[\]|~^${}@#]|(?<![^\W_])_|_(?![^\W_])|(?<=-)-""")
-_NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
-_BLOCK_SIGN = re.compile(r"^[^\w\s&](?![\d∞])|(?<=\w)[.)](?= )")
 _FIT = 'style="max-width:100%;height:auto"'
-_WIDEST_PADDING = 40
 
 
-def escape(text: str) -> str:
-    """One line that shows as this very text, in prose, a table cell or an attribute."""
-    return _SPECIAL.sub(_reference, re.sub(r"[\x00-\x20]+", " ", text).strip(" "))
+@dataclass
+class Web(Dialect):
+    """Mathematics is MathML, which needs no script and no setting."""
+
+    syntax: Syntax = "markdown"
+    bullet_width: int = 0
+    keeps_html = True
+
+    def math(self, math: Math) -> str:
+        return _mathml(math.tex, "inline")
+
+    def errors(self, errors: Errors) -> str:
+        return self.math(Math(errors.tex))
+
+    def equation(self, tex: str) -> list[str]:
+        return [f"<div>{_mathml(tex, 'block')}</div>"]
+
+    def figure(self, picture: Picture, links: Links) -> list[str]:
+        image = [f"  {line}" for line in self._media(picture, links)]
+        if not picture.caption:
+            return ["<p>", *image, "</p>"]
+        return ['<figure style="margin-inline:auto">', *image, *self._caption(picture), "</figure>"]
+
+    def _caption(self, picture: Picture) -> list[str]:
+        """The paragraph keeps it apart where a sanitiser drops the tags around it."""
+        return [f"  <figcaption><p><em>{self.text(picture.caption)}</em></p></figcaption>"]
+
+    def inline_figure(self, picture: Picture, links: Links) -> str:
+        image = "".join(line.strip() for line in self._media(picture, links))
+        return image + (f"<br><em>{self.text(picture.caption)}</em>" if picture.caption else "")
+
+    def _media(self, picture: Picture, links: Links) -> list[str]:
+        if film := linked_film(picture):
+            return [video(picture, film, links)]
+        return _image(picture, links, size(shown_renditions(picture)[0]))
+
+    def inline_table(self, table: TextTable) -> list[str]:
+        aligns = [f'align="{"right" if numeric else "left"}"' for numeric in table.numeric]
+        head, *body = (
+            "".join(
+                f"<{tag} {align}>{self.text(cell)}</{tag}>"
+                for cell, align in zip(cells, aligns, strict=True)
+            )
+            for tag, cells in [("th", table.headings), *(("td", row) for row in table.rows)]
+        )
+        rows = [f"    <tr>{row}</tr>" for row in body]
+        return [
+            "<table>",
+            f"  <thead><tr>{head}</tr></thead>",
+            "  <tbody>",
+            *rows,
+            "  </tbody>",
+            "</table>",
+        ]
 
 
-def protect_line_start(escaped: str) -> str:
-    """Keep text that begins a line from reading as a list, or from being nothing at all."""
-    first, space, rest = escaped.partition(" ")
-    return _BLOCK_SIGN.sub(_reference, first + space) + rest or "<span></span>"
+class GitHubHtml(Web):
+    """It drops videos and MathML, and typesets no TeX within HTML."""
+
+    math = Dialect.math
+
+    def errors(self, errors: Errors) -> str:
+        return f"<sup>+{errors.plus}</sup><sub>−{errors.minus}</sub>"
+
+    def _media(self, picture: Picture, links: Links) -> list[str]:
+        """No height: GitHub replaces the style, so it would stay as a phone narrows the rest."""
+        image = _image(picture, links, f'width="{shown_renditions(picture)[0].width}"')
+        film = linked_film(picture)
+        return [f'<a href="{links.to(film.file)}">', *image, "</a>"] if film else image
 
 
-def _reference(sign: re.Match[str]) -> str:
-    return _NAMED.get(sign[0]) or f"&#{ord(sign[0])};"
+class GitHub(GitHubHtml):
+    in_html = GitHubHtml()
+
+    def math(self, math: Math) -> str:
+        return f"$`{without_bars(math)}`$"
+
+    def equation(self, tex: str) -> list[str]:
+        return ["```math", tex, "```"]
+
+    def _caption(self, picture: Picture) -> list[str]:
+        if not any(isinstance(piece, Math) for piece in picture.caption):
+            return super()._caption(picture)
+        return [
+            "  <figcaption>",
+            "",
+            protect_line_start(self.text(picture.caption)),
+            "",
+            "  </figcaption>",
+        ]
 
 
-def figure(picture: Picture, links: Links, *, plays_video: bool = True) -> list[str]:
-    image = [f"  {line}" for line in _media(picture, links, plays_video=plays_video)]
-    if not picture.caption:
-        return ["<p>", *image, "</p>"]
-    # The paragraph keeps the caption apart where a sanitiser drops the tags around it.
-    caption = f"  <figcaption><p><em>{escape(picture.caption)}</em></p></figcaption>"
-    return ['<figure style="margin-inline:auto">', *image, caption, "</figure>"]
+def _mathml(tex: str, display: str) -> str:
+    from xml.etree.ElementTree import Element
+
+    from figmake.typeset.mathml import as_mathml
+
+    def markup(element: Element) -> str:
+        pairs = [(key, value) for key, value in element.items() if key != "xmlns"]
+        attributes = "".join(f' {key}="{attribute(value)}"' for key, value in pairs)
+        text = attribute((element.text or "").replace(" ", "\xa0"))
+        return f"<{element.tag}{attributes}>{text}{''.join(map(markup, element))}</{element.tag}>"
+
+    # Some Markdowns take a line that begins with `math` for a block.
+    return f"<span>{markup(as_mathml(tex, display))}</span>"
 
 
-def inline_figure(picture: Picture, links: Links, *, plays_video: bool = True) -> str:
-    image = "".join(line.strip() for line in _media(picture, links, plays_video=plays_video))
-    return image + (f"<br><em>{escape(picture.caption)}</em>" if picture.caption else "")
-
-
-def _media(picture: Picture, links: Links, *, plays_video: bool = True) -> list[str]:
-    """An `img`, inside a `picture` if there is a choice of files, or else a `video`."""
-    stills, moving = picture.stills(STILLS), picture.animations(ANIMATIONS)
-    if plays_video and not moving and (films := picture.animations(["mp4"])):
-        return [video(picture, films[0], stills, links)]
-    if not (moving or stills):
-        raise picture.lacks("this page", "gif" if picture.is_animated else "png")
-    plain = (moving or stills)[0]
-    image = f'<img src="{links.to(plain.file)}" alt="{escape(picture.alt)}" {size(plain)}>'
-    if not moving and (films := picture.animations(["mp4"])):
-        link = f'<a href="{links.to(films[0].file)}">'
-        return [link, *_with_sources(image, list(_sources(stills, links))), "</a>"]
-    posters = _sources(stills, links, reduced_motion=True) if moving else ()
-    return _with_sources(image, [*posters, *_sources(moving or stills, links)])
+def _image(picture: Picture, links: Links, dimensions: str) -> list[str]:
+    """An `img`, inside a `picture` if there is a choice of files."""
+    shown = shown_renditions(picture)
+    image = f'<img src="{links.to(shown[0].file)}" alt="{attribute(picture.alt)}" {dimensions}>'
+    stills = picture.stills(STILLS) if shown[0].asset.role == "animation" else []
+    posters = _sources(stills, links, reduced_motion=True)
+    return _with_sources(image, [*posters, *_sources(shown, links)])
 
 
 def _with_sources(image: str, sources: list[str]) -> list[str]:
@@ -85,43 +159,14 @@ def _sources(
             yield f'<source media="{" and ".join(conditions)}" srcset="{links.to(rendition.file)}">'
 
 
-def video(picture: Picture, film: Rendition, stills: list[Rendition], links: Links) -> str:
+def video(picture: Picture, film: Rendition, links: Links) -> str:
+    stills = picture.stills(STILLS)
     poster = f' poster="{links.to(stills[0].file)}"' if stills else ""
     return (
-        f'<video src="{links.to(film.file)}"{poster} aria-label="{escape(picture.alt)}" '
+        f'<video src="{links.to(film.file)}"{poster} aria-label="{attribute(picture.alt)}" '
         f"{size(film)} controls loop muted playsinline></video>"
     )
 
 
 def size(rendition: Rendition) -> str:
     return f'width="{rendition.width}" height="{rendition.height}" {_FIT}'
-
-
-def pipe_table(table: TextTable) -> list[str]:
-    rows = [[escape(cell) for cell in row] for row in [table.headings, *table.rows]]
-    widths = [min(max(3, *map(len, column)), _WIDEST_PADDING) for column in zip(*rows, strict=True)]
-    columns = list(zip(widths, table.numeric, strict=True))
-    rule = [":".rjust(width, "-") if right else ":".ljust(width, "-") for width, right in columns]
-
-    def line(cells: list[str]) -> str:
-        padded = (
-            cell.rjust(width) if right else cell.ljust(width)
-            for cell, (width, right) in zip(cells, columns, strict=True)
-        )
-        return f"| {' | '.join(padded)} |"
-
-    return [line(row) for row in [rows[0], rule, *rows[1:]]]
-
-
-def html_table(table: TextTable) -> list[str]:
-    aligns = [f'align="{"right" if numeric else "left"}"' for numeric in table.numeric]
-
-    def row(tag: str, cells: list[str]) -> str:
-        pairs = zip(cells, aligns, strict=True)
-        return (
-            f"<tr>{''.join(f'<{tag} {align}>{escape(cell)}</{tag}>' for cell, align in pairs)}</tr>"
-        )
-
-    body = [f"    {row('td', cells)}" for cells in table.rows]
-    head = f"  <thead>{row('th', table.headings)}</thead>"
-    return ["<table>", head, "  <tbody>", *body, "  </tbody>", "</table>"]

@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 from figmake.project.config import Step
 from figmake.project.layout import Project
 from figmake.project.records import Record, manifest_of, read_records
-from figmake.publish import article_paths, format_table, format_value
+from figmake.publish import article_paths
 from figmake.publish.catalogue import Catalogue
-from figmake.publish.formatting import TextTable
 from figmake.review.gallery.exhibits import Exhibit, exhibit_of
 from figmake.trace.fingerprints import ABSENT
 from figmake.trace.libraries import version_in
+from figmake.typeset.formatting import TextTable, format_table, format_value
 
 _INPUT_HEADINGS = {
     "code": "Files",
@@ -68,7 +68,7 @@ def _entry(step: Step, record: Record, exhibits: list[Exhibit], users: list[str]
     return GalleryEntry(
         step,
         exhibits,
-        {f"{step.name}.{name}": format_value(value) for name, value in record.values.items()},
+        {f"{step.name}.{name}": str(format_value(value)) for name, value in record.values.items()},
         {f"{step.name}.{name}": format_table(table) for name, table in record.tables.items()},
         _inputs(step, record),
         users,

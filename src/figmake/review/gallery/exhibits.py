@@ -14,7 +14,7 @@ from figmake.publish.catalogue import Catalogue
 from figmake.publish.picture import Rendition
 from figmake.publish.sites import relative
 from figmake.publish.targets import DIALECTS
-from figmake.publish.targets.web import ANIMATIONS, STILLS
+from figmake.publish.targets.dialect import ANIMATIONS, STILLS
 
 _TARGETS = {"github": "HTML", "quarto": "Quarto", "latex": "LaTeX", "typst": "Typst"}
 

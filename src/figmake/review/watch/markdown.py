@@ -5,12 +5,22 @@ from functools import cache, lru_cache
 from typing import Any
 from xml.etree import ElementTree
 
-from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
+
+from figmake.errors import FigmakeError
+from figmake.typeset.mathml import as_mathml
+
+
+def render_rst(text: str) -> str:
+    """What only Sphinx knows is left as text."""
+    from docutils.core import publish_parts
+
+    settings = {"report_level": 5, "halt_level": 5, "file_insertion_enabled": False}
+    return str(publish_parts(text, writer="html5", settings_overrides=settings)["html_body"])
 
 
 def render_markdown(text: str) -> str:
@@ -42,14 +52,10 @@ def _render_math(latex: str, options: dict[str, Any]) -> str:
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, display: str) -> str:
     try:
-        math = convert_to_element(latex.replace("{aligned}", "{align*}"), display=display)
-    except Exception:  # the converter's errors have no other class in common
+        math = as_mathml(latex, display)
+    except FigmakeError:
         return f'<code class="bad-math">{html.escape(latex)}</code>'
-    for element in math.iter():
-        text = element.text = html.unescape(element.text or "")
-        if text == "/":
-            element.attrib |= {"lspace": "0", "rspace": "0"}
-        elif element.tag == "mi" and len(text) > 1:
+    for element in math.iter("mi"):
+        if len(element.text or "") > 1:
             element.set("class", "function")
-    # The converter's own serialiser would let the markup in `\text{<b>}` through.
     return ElementTree.tostring(math, encoding="unicode", method="html")

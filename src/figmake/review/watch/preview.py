@@ -18,15 +18,21 @@ from figmake.publish.articles import Page, find_pages
 from figmake.publish.catalogue import Catalogue
 from figmake.publish.filling import fill
 from figmake.publish.sites import Links
+from figmake.publish.targets import DIALECTS
 from figmake.review.gallery import gallery_page
 from figmake.review.gallery.entries import Notice
 from figmake.review.pages import render_page
-from figmake.review.watch.markdown import render_markdown
+from figmake.review.watch.markdown import render_markdown, render_rst
 from figmake.review.watch.server import Pages, Site
 
 _LAYOUT = "watch/live.html"
 _OUTPUT_LINES = 10  # of what a failed script printed; the terminal has it all
 _LINK = re.compile(r'(?<=\s)(src|srcset|poster|href)="(?:\.{0,2}/)*([^"?#\s:]+)"')
+_RENDERERS: dict[str, Callable[[str], str]] = {
+    "html": str,
+    "markdown": render_markdown,
+    "rst": render_rst,
+}
 _FIGURE_MARKER = re.compile(r"<!--\s*figure\s+(.+?)\s*-->")
 
 
@@ -125,7 +131,7 @@ class _Preview:
             return f'{link[1]}="{address}"' if address else link[0]
 
         text = _filled_for_browser(project, page, catalogue)
-        html = text if page.target == "html" else render_markdown(text)
+        html = _RENDERERS[DIALECTS[page.target].syntax](text)
         html = _LINK.sub(with_address, html)
         html = _FIGURE_MARKER.sub(with_notice, html)
         context = self._context(address, nonce, unplaced)
@@ -143,8 +149,8 @@ class _Preview:
 
 
 def _filled_for_browser(project: Project, page: Page, catalogue: Catalogue) -> str:
-    """MkDocs and Quarto have markup and addresses of their own, so markers are filled anew."""
-    target = "mkdocs" if page.target == "quarto" else page.target
+    """Generators have markup and addresses of their own, so markers are filled anew."""
+    target = page.target if page.target in ("github", "html", "rst") else "mkdocs"
     plain = page._replace(target=target, links=Links(project.assets, project.root))
     content = b""
     with suppress(FigmakeError, OSError):  # the build reports these

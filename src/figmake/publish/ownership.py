@@ -1,0 +1,53 @@
+"""Which text between markers figmake may replace.
+
+It seals what it writes with a digest, unless that has no words to lose, as a number has none.
+"""
+
+import hashlib
+import html
+import re
+import unicodedata
+from collections import Counter
+
+SEAL = re.compile(r"<!--\s*figmake\s+([0-9a-f]{8})\s*-->")
+_TAG = re.compile(r'</?[a-z]+(?:\s+[\w-]+(?:="[^"]*")?)*\s*/?>')
+_AUTHORS_ATTRIBUTE = re.compile(r'\b(?:alt|src|href|title|label)="([^"]*)"')
+_NUMBER = re.compile(r"\d(?:[eE][-+]?\d)?")
+_PLACEHOLDER_WORDS = 3
+_PLACEHOLDER_LENGTH = 24
+
+
+def seal_of(content: str) -> str:
+    """Spaces and ASCII punctuation do not count, since formatters and git change those."""
+    essence = re.sub(r"[\s!-/:-@\[-`{-~]+", "", unicodedata.normalize("NFC", content))
+    digest = hashlib.sha256(essence.encode(errors="surrogateescape")).hexdigest()
+    return f"<!-- figmake {digest[:8]} -->"
+
+
+def needs_seal(content: str) -> bool:
+    return bool(foreign_words(content, ""))
+
+
+def foreign_words(old: str, new: str) -> list[str]:
+    """The words that would be lost with `old`, if they cannot be shown to be ours."""
+    seals, content = SEAL.findall(old), SEAL.sub("", old)
+    if (len(seals) == 1 and seals[0] in seal_of(content)) or _is_placeholder(content):
+        return []
+    if seals:  # so any edit is the author's, be it only to a number
+        tokens = (Counter(re.findall(r"\w+", SEAL.sub("", text))) for text in (old, new))
+        return list(next(tokens) - next(tokens))
+    return list(Counter(_words(content)) - Counter(_words(new)))
+
+
+def _is_placeholder(content: str) -> bool:
+    """Such as "TODO" or "figure goes here", but not "168 times"."""
+    words, text = _words(content), "".join(content.replace(">", "").split())
+    count = sum(len(word) if unicodedata.east_asian_width(word[0]) == "W" else 1 for word in words)
+    is_short = count <= _PLACEHOLDER_WORDS and len(text) <= _PLACEHOLDER_LENGTH
+    return is_short and not (words and _NUMBER.search(text))
+
+
+def _words(content: str) -> list[str]:
+    text = _TAG.sub(lambda tag: f" {' '.join(_AUTHORS_ATTRIBUTE.findall(tag[0]))} ", content)
+    text = _NUMBER.sub(" ", unicodedata.normalize("NFC", html.unescape(text)))
+    return "".join(sign if sign.isalpha() else " " for sign in text).split()

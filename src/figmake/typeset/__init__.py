@@ -1,0 +1,1 @@
+"""Recorded values as a reader sees them, apart from any markup language."""
