@@ -260,7 +260,7 @@ scenes:
       hundreds of times, worth {ess.hmc.per_10k:.0f}.
     caption: >-
       The first {ess.settings.shown:,} evaluations of each run. For this coordinate HMC gets
-      {ess.ratio:.0f} times as much out of them.
+      {ess.advantage} times as much out of them.
 
   sampler-comparison:
     needs: [comparison]

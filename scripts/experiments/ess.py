@@ -3,7 +3,7 @@
 import numpy as np
 
 import figmake
-from mcmc.autocorrelation import autocorrelation_times
+from mcmc.autocorrelation import autocorrelation_times, relative_error
 from mcmc.chain import run_chain
 from mcmc.gaussian import Gaussian
 from mcmc.hamiltonian import Hamiltonian
@@ -30,7 +30,9 @@ def rms_z(positions: Array) -> float:
 
 def summarise(positions: Array, acceptance: float, evaluations: int) -> dict[str, float]:
     taus = autocorrelation_times(positions) * evaluations / len(positions)
+    tau_in_draws = taus[followed] * len(positions) / evaluations
     return {
+        "relative_error": relative_error(tau_in_draws, len(positions)),
         "acceptance": acceptance,
         "run_over_tau": evaluations / taus.max(),
         "tau": taus[followed],
@@ -46,12 +48,15 @@ kernel = HMC(Hamiltonian(target), **settings.hmc, integrator=superposed_leapfrog
 chain = run_chain(kernel, start, rng, iterations=settings.rolls)
 by_walk = summarise(walk.positions, walk.acceptance, settings.walk.proposals)
 by_hmc = summarise(chain.positions, chain.acceptance, chain.work[-1])
+ratio = by_hmc["per_10k"] / by_walk["per_10k"]
+ratio_error = ratio * np.hypot(by_walk["relative_error"], by_hmc["relative_error"])
 
 figmake.record(
     settings=settings,
     walk=by_walk,
     hmc=by_hmc,
-    ratio=by_hmc["per_10k"] / by_walk["per_10k"],
+    ratio=ratio,
+    advantage=figmake.quantity(ratio, ratio_error),
     worst_ratio=by_hmc["worst_per_10k"] / by_walk["worst_per_10k"],
 )
 

@@ -9,6 +9,7 @@ import math
 import figmake
 from mcmc.oscillator import ExactStarts
 
+SCALED = figmake.markup(r"$\varepsilon\,d^{1/4}$")
 settings, rng = figmake.params(), figmake.rng()
 
 
@@ -26,11 +27,11 @@ for dimension in settings.dimensions:
     step = largest_step(ExactStarts(settings.starts, dimension, rng))
     scaled_step = step * dimension**0.25
     figmake.record(**{f"d{dimension}": {"step": step, "scaled_step": scaled_step}})
-    rows.append({"Dimensions d": dimension, "Largest step ε": step, "ε × d^(1/4)": scaled_step})
+    rows.append({"Dimensions d": dimension, "Largest step ε": step, SCALED: scaled_step})
 
 figmake.record(
     settings=settings,
     hmc_shrinks=rows[0]["Largest step ε"] / rows[-1]["Largest step ε"],
     walk_shrinks=math.sqrt(settings.dimensions[-1] / settings.dimensions[0]),
 )
-figmake.table("summary", rows, {"Dimensions d": ",", "Largest step ε": ".3f", "ε × d^(1/4)": ".2f"})
+figmake.table("summary", rows, {"Dimensions d": ",", "Largest step ε": ".3f", SCALED: ".2f"})

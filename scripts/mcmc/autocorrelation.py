@@ -1,7 +1,7 @@
 """The integrated autocorrelation time: how many draws of a chain make one independent draw.
 
-The estimator is emcee's, after Sokal (1997), "Monte Carlo methods in statistical mechanics", and
-Foreman-Mackey, Hogg, Lang and Goodman (2013), "emcee: the MCMC hammer", PASP 125, 306.
+The estimator is that of Sokal (1997), "Monte Carlo methods in statistical mechanics", as emcee 3
+implements it.
 """
 
 import numpy as np
@@ -35,3 +35,8 @@ def autocorrelation_time(series: Array) -> float:
     if window >= WINDOW * estimates[window]:
         return float(estimates[window])
     return float(autocorr.integrated_time(series, WINDOW, TRUSTED_LENGTH, quiet=True)[0])
+
+
+def relative_error(tau: float, draws: int) -> float:
+    """The standard error of an estimated τ as a share of it, by Sokal's formula."""
+    return float(np.sqrt(2 * (2 * WINDOW * tau + 1) / draws))

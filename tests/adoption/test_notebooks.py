@@ -173,3 +173,25 @@ def test_a_notebook_reads_beside_itself_and_can_be_an_experiment(tmp_path):
     project.write("work/x.txt", "2")
     project.build()
     assert project.value("fit") == "2"
+
+
+@pytest.mark.parametrize("cell", ["%run _load.py", "%%capture\n1 / 0"])
+def test_an_error_that_a_magic_would_only_show_stops_it(tmp_path, cell):
+    files = {"book.ipynb": notebook(IMPORTS, cell, "plt.plot([1])"), "_load.py": "1 / 0"}
+    output = Sandbox(tmp_path, files).figmake("render", "book.ipynb", status=1)
+    assert "ZeroDivisionError" in output
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "import matplotlib\nmatplotlib.use('Agg')",
+        "%config InlineBackend.close_figures = False",
+        "%matplotlib widget",
+    ],
+)
+def test_figures_stay_open_where_jupyter_keeps_them(tmp_path, setting):
+    cells = [setting, IMPORTS, "plt.plot([1])", "assert plt.gca().lines\nplt.savefig('a.png')"]
+    output = Sandbox(tmp_path, {"book.ipynb": notebook(*cells)}).figmake("render", "book.ipynb")
+    assert [path.name for path in tmp_path.glob("*.png")] == ["a.png"]
+    assert "Out[" not in output

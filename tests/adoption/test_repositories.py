@@ -1,5 +1,7 @@
 """`figmake init && figmake build` at the root of a paper as it is."""
 
+import sys
+
 from support.notebooks import IMPORTS, notebook
 from support.projects import plot
 from support.watched import Watched, scene
@@ -101,3 +103,48 @@ def test_a_still_and_an_animation_share_a_name_and_a_warning_is_said_once(tmp_pa
     line = project.read("scenes/nbody.py").splitlines().index(b"plt.legend()") + 1
     assert f"nbody.py:{line}: UserWarning: No artists with labels" in output
     assert {path.name for path in tmp_path.glob("out/*")} == {"nbody.png", "nbody.gif"}
+
+
+def test_folders_and_words_that_only_look_like_figmakes(tmp_path):
+    files = {
+        "assets/manifest.json": "the site's",
+        "scenes/level.py": "raise SystemExit('not to be run')",
+        "data/x": "",
+        "work/fit.py": plot("'data'", then="name = 'fit'\nplt.savefig(f'{name}.png')"),
+    }
+    project = adopted(tmp_path, files)
+    assert project.read("assets/manifest.json") == b"the site's"
+    assert (tmp_path / "work/fit.png").exists()
+    assert b"figmake-output/** -text" in project.read(".gitattributes")
+
+
+def test_what_a_notebook_runs_or_was_exported_to_is_no_step_of_its_own(tmp_path):
+    draws = "import matplotlib.pyplot as plt\nplt.loglog([1, 2])  # why?\nplt.savefig('{}.png')"
+    files = {
+        "a.ipynb": notebook(draws.format("a")),
+        "a.py": "# coding: utf-8\n# In[1]:\n" + draws.format("a"),
+        "b.ipynb": notebook("%run helper.py"),
+        "helper.py": draws.format("b"),
+    }
+    project = Watched(tmp_path, files)
+    project.figmake("init")
+    project.build()
+    assert {facts["scene"] for facts in project.manifest["assets"].values()} == {"a", "b"}
+
+
+def test_the_first_diff_compares_with_the_papers_figure_and_git_may_ignore_another(tmp_path):
+    script = plot(then="plt.savefig('a.png'), plt.savefig('b.pdf')")
+    project = Watched(tmp_path / "paper", {"a.py": script, ".gitignore": "*.pdf\n*.log"})
+    project.run(sys.executable, "a.py")
+    project.commit()
+    project.replace("a.py", "str(1)", "str(2)")
+    project.figmake("init")
+    project.build()
+    assert "changed  a\n" in project.figmake("diff")
+    clone = project.clone()
+    assert "No picture or value changed" in project.figmake("diff")
+    clone.figmake("check")
+
+    project.replace("config.yaml", "in_place: true", "in_place: false")
+    project.build()
+    assert (project.root / "a.png").exists()

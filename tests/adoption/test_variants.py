@@ -91,3 +91,22 @@ def test_a_missing_style_names_the_variant(tmp_path):
     assert "journal.mplstyle" in output
     assert "variant 'journal'" in output
     assert "Traceback" not in output
+
+
+@pytest.mark.parametrize(
+    ("code", "sizes", "expected"),
+    [
+        ("figure.set_figwidth(12), figure.set_figheight(6)", "width: 6in", (300, 150)),
+        ("plt.savefig('map.png', bbox_inches='tight')", "width: 9in, height: 2in", (450, 100)),
+        (
+            "from matplotlib.animation import FuncAnimation\n"
+            "FuncAnimation(figure, axes.set_title, 3).save('map.gif', dpi=20)",
+            "width: 4in",
+            (200, 125),
+        ),
+    ],
+)
+def test_other_ways_to_choose_a_size(tmp_path, code, sizes, expected):
+    config = f"variants: {{v: {{dpi: 50, {sizes}}}}}\nscenes: {{map: {{variants: v}}}}"
+    Sandbox(tmp_path, {"scenes/map.py": SCENE + code, "config.yaml": config}).figmake("build")
+    assert [Image.open(path).size for path in tmp_path.glob("assets/map.v.*")] == [expected]

@@ -2,11 +2,12 @@
 
 import re
 import shutil
-from ast import literal_eval
 
 import pytest
 import typst
 
+from figmake import quantity
+from figmake.run.values import to_value
 from figmake.typeset.formatting import format_value
 from support.projects import REPOSITORY, Sandbox
 from support.publishing import Document, github_html
@@ -40,11 +41,13 @@ def test_a_build_that_runs_no_script_fills_it_too(built, tmp_path):
     assert "post.md:1: unknown value 'decay.halflife'" in project.figmake("build", status=1)
 
 
-def test_the_table_of_formats():
-    rows = re.findall(r"^\| `([-\d\[].*?)` \|(?: `(.*?)`)? \| (.*) \|$", MANUAL, re.M)
-    assert len(rows) == 10
-    for value, spec, shown in rows:
-        assert str(format_value(literal_eval(value), spec)).split() == shown.split()
+def test_the_tables_of_formats():
+    page = (REPOSITORY / "docs/values.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `([-\d\[q].*?)` \|(?: `(.*?)`)? \| (.*) \|$", page, re.M)
+    assert len(rows) == 17
+    for code, spec, shown in rows:
+        value = to_value("x", eval(code, {"quantity": quantity}))
+        assert str(format_value(value, spec)).split() == shown.split()
 
 
 @pytest.mark.tools

@@ -142,6 +142,8 @@ class Assets:
                 f"exists:{self._name(file)}",
             }:
                 continue  # the script wrote it once, and relies on it from now on
+            if self._name(file) in keep.written:
+                continue
             if now == record.assets[file].sha256:
                 displace(self._project.root, path)
                 if is_in_place(file):

@@ -89,12 +89,9 @@ class Namer:
 
     def _own(self, name: str) -> str:
         """The members of a sweep may all save under one name."""
-        words = [
-            label
-            for label in self._options.labels
-            if not re.search(rf"(?<![^\W_]){re.escape(label)}(?![^\W_])", name)
-        ]
-        return "-".join([name, *words])
+        labels = self._options.labels
+        is_told = all(re.search(rf"(?<![^\W_]){re.escape(one)}(?![^\W_])", name) for one in labels)
+        return name if is_told else "-".join([name, *labels])
 
     def _free(self, picture: Picture, base: Path) -> Path:
         others = (base.with_name(f"{base.name}-{number}") for number in itertools.count(2))

@@ -65,13 +65,8 @@ class FigureCapture:
         if options.theme:
             patches.enter_context(matplotlib.rc_context(theme_rc(options.colors)))
         _use_styles(options.root, options.variant.style)
-        if options.variant.dpi:  # for animations
-            matplotlib.rcParams["savefig.dpi"] = options.variant.dpi
         if options.variant.width or options.variant.height:
-            sizers = (
-                f"matplotlib.figure:Figure.{name}" for name in ("__init__", "set_size_inches")
-            )
-            patches.apply(dict.fromkeys(sizers, partial(sizing.resize, self._context)))
+            patches.apply(sizing.Sizer(self._context).table())
         patches.set(backend, "screen", self.screen)
         patches.apply(self.table())
         chosen = matplotlib.rcParams._get_backend_or_none()  # type: ignore[attr-defined]

@@ -27,7 +27,10 @@ class Recording:
         formats: list[str] | None = None,
         dpi: Any = None,
     ) -> None:
-        options, dpi = context.options, dpi or rcParams["savefig.dpi"]
+        options, dpi = (
+            context.options,
+            context.options.variant.dpi or dpi or rcParams["savefig.dpi"],
+        )
         self.figure = figure
         self.drawn = 0
         self._context = context

@@ -61,6 +61,8 @@ class Screen:
 
     def end_cell(self) -> None:
         """As Jupyter does, show the figures that have axes or lines, and close all."""
+        if _has_no_windows():
+            return
         figures = [figure for figure in open_figures() if figure not in self._in_movie]
         self.show([figure for figure in figures if figure.axes or figure.lines], blocking=True)
         for figure in figures:
@@ -68,8 +70,11 @@ class Screen:
         for window in list(self._windows.values()):
             self._finish(window)
         self.closed_by_show = figures or self.closed_by_show
-        for memory in (self._covered, self._stills, self._just_saved, self._cell_output):
+        for memory in (self._covered, self._stills, self._just_saved):
             memory.clear()
+
+    def begin_cell(self) -> None:
+        self._cell_output.clear()
         self._clears_output = False
 
     def clear_output(self, wait: bool) -> None:
@@ -84,7 +89,7 @@ class Screen:
         by_use = [manager.canvas.figure for manager in Gcf.get_all_fig_managers()]
         self.show(figures, blocking=blocking)
         # On a screen the call returns once the windows are closed. Under Agg there are none.
-        if blocking and figures and get_backend().lower() not in ("agg", *FILE_BACKENDS):
+        if blocking and figures and not _has_no_windows():
             self.closed_by_show = [figure for figure in by_use if figure in figures]
             for figure in figures:
                 Gcf.destroy_fig(figure)
@@ -276,6 +281,10 @@ class Screen:
             picture.cell = cell
             self._cell_output.append(picture)
         self._context.log("shown", picture)
+
+
+def _has_no_windows() -> bool:
+    return get_backend().lower() in ("agg", *FILE_BACKENDS)
 
 
 def _number(figure: Figure) -> object:

@@ -53,12 +53,21 @@ class Capture:
     ) -> None:
         self.context.cell, self.context.shown_options = cell, options
         self._is_used_later = is_used_later
+        if self.figures:
+            self.figures.screen.begin_cell()
 
     def end_cell(self, options: dict[str, Any]) -> None:
         """The cell may have changed the options with which figures are shown."""
         self.context.shown_options = options
         if self.figures:
             self.figures.screen.end_cell()
+
+    def use_screen(self, settings: dict[str, Any]) -> None:
+        """Go back to figmake's backend, with these rcParams."""
+        import matplotlib
+
+        matplotlib.use("module://figmake.capture.backend")
+        matplotlib.rcParams.update(settings)  # type: ignore[arg-type]
 
     def display(self, figure: Any) -> None:
         if self.figures:

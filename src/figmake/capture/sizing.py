@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from matplotlib import rcParams
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from figmake.capture.context import CaptureContext
+from figmake.patching import Wrapper
 from figmake.project.config import Variant
 
 _CLOSE_ENOUGH = 0.002  # inches
@@ -16,16 +19,35 @@ _MOST_ROUNDS = 8
 _LEAST_SHARE = 0.4  # of the stated size, to which a figure may shrink to make room for its text
 
 
-def resize(
-    context: CaptureContext, stock: Any, figure: Figure, /, *rest: Any, **named: Any
-) -> None:
-    """Around each call with which a script can choose a figure's size."""
-    stock(figure, *rest, **named)
-    variant, (width, height) = context.options.variant, figure.get_size_inches()
-    if context.activity == "script" and width and height:
-        scale = variant.width / width if variant.width else (variant.height or height) / height
-        with context.doing("drawing"):
-            figure.set_size_inches(scale * width, variant.height or scale * height)
+class Sizer:
+    def __init__(self, context: CaptureContext) -> None:
+        self._context = context
+        self._asked: WeakKeyDictionary[Figure, tuple[float, float]] = WeakKeyDictionary()
+
+    def table(self) -> dict[str, Wrapper]:
+        """For each call with which a script can choose a figure's size."""
+        return {
+            "matplotlib.figure:Figure.__init__": self._resize,
+            "matplotlib.figure:Figure.set_size_inches": self._resize,
+            "matplotlib.figure:Figure.set_figwidth": partial(self._set_side, 0),
+            "matplotlib.figure:Figure.set_figheight": partial(self._set_side, 1),
+        }
+
+    def _resize(self, stock: Any, figure: Figure, /, *rest: Any, **named: Any) -> None:
+        stock(figure, *rest, **named)
+        variant, (width, height) = self._context.options.variant, figure.get_size_inches()
+        if self._context.activity == "script" and width and height:
+            self._asked[figure] = width, height
+            scale = variant.width / width if variant.width else (variant.height or height) / height
+            with self._context.doing("drawing"):
+                figure.set_size_inches(scale * width, variant.height or scale * height)
+
+    def _set_side(
+        self, side: int, _: Any, figure: Figure, val: float, forward: bool = True
+    ) -> None:
+        size = list(self._asked.get(figure, figure.get_size_inches()))
+        size[side] = val
+        figure.set_size_inches(size[0], size[1], forward)
 
 
 @contextmanager
@@ -64,7 +86,7 @@ def _content(figure: Figure, options: Mapping[str, Any]) -> Bbox:
 def _fit(figure: Figure, variant: Variant, options: Mapping[str, Any]) -> Bbox:
     pad = options.get("pad_inches")
     pad = pad if isinstance(pad, int | float) else rcParams["savefig.pad_inches"]
-    least = _LEAST_SHARE * figure.get_size_inches()
+    limits = _LEAST_SHARE * figure.get_size_inches(), figure.get_size_inches() / _LEAST_SHARE
     for turn in range(_MOST_ROUNDS + 1):
         box = _content(figure, options).padded(pad)
         width, height = variant.width or box.width, variant.height or box.height
@@ -75,6 +97,6 @@ def _fit(figure: Figure, variant: Variant, options: Mapping[str, Any]) -> Bbox:
             break
         across, up = width / box.width, height / box.height
         scales = (across if variant.width else up, up if variant.height else across)
-        figure.set_size_inches(*(figure.get_size_inches() * scales).clip(least))
+        figure.set_size_inches(*(figure.get_size_inches() * scales).clip(*limits))
     left, bottom = (box.x0 + box.x1 - width) / 2, (box.y0 + box.y1 - height) / 2
     return Bbox.from_bounds(left, bottom, width, height)

@@ -48,7 +48,12 @@ class StillSaver:
                 with fitted(self._context, figure, options) as options:
                     return self._save_file(stock, figure, os.fsdecode(fname), options)
             format = options.get("format") or figure.canvas.get_default_filetype()
-            with self._context.doing("drawing"), redrawing(figure), _fixed_ids(format, "figmake"):
+            with (
+                fitted(self._context, figure, options) as options,
+                self._context.doing("drawing"),
+                redrawing(figure),
+                _fixed_ids(format, "figmake"),
+            ):
                 stock(figure, fname, **options)
             if not isinstance(fname, io.BytesIO | io.StringIO):
                 self._screen.saved(figure)

@@ -59,7 +59,11 @@ def _parse(path: Path, text: str) -> Any:
     except ImportError as error:
         raise FigmakeError(f"{path.name} {EXTRA_ADVICE}") from error
     text = text.replace("\r\n", "\n")
-    notebook = jupytext.reads(text, fmt={"extension": path.suffix})
+    try:
+        notebook = jupytext.reads(text, fmt={"extension": path.suffix})
+    except Exception as error:  # of YAML, of nbformat and of its own
+        cause = str(error).partition("\n")[0]
+        raise FigmakeError(f"jupytext cannot read {path.name}: {cause}") from error
     for cell in notebook["cells"]:
         cell.pop("id", None)  # made up anew each time
     return notebook

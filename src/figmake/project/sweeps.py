@@ -83,7 +83,7 @@ def _files(entry: Entry, root: Path) -> list[Choice]:
     """Each is named by what the pattern leaves open, less its suffix."""
     pattern = PurePosixPath(entry.text())
     paths = sorted(
-        Path(path).as_posix() for path in glob.glob(str(pattern), root_dir=root, recursive=True)
+        Path(path).as_posix() for path in glob.glob(entry.text(), root_dir=root, recursive=True)
     )
     if not paths:  # to go on would remove the pictures of all members
         raise entry.error(f"no file matches '{pattern}'.")

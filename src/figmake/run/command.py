@@ -27,7 +27,6 @@ def run_command(patches: Patches, command: str, trace: Trace | None) -> None:
             trace.log("input", f"program:{program}")
         for variable in re.findall(r"\$\{?([A-Za-z_]\w*)", command):
             trace.log("input", f"env:{variable}")
-    # As in make, each line must succeed.
     shell = ["/bin/sh", "-ec", command] if os.name == "posix" else command
     if status := subprocess.run(shell, shell=os.name != "posix").returncode:
         raise FigmakeError(f"The command ended with status {status}: {command}")

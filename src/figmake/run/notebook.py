@@ -2,12 +2,14 @@
 
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
@@ -35,12 +37,23 @@ class _Publisher(DisplayPublisher):
         self.on_clear(wait)
 
 
+class _Display(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+
 class _Shell(InteractiveShell):
     system = InteractiveShell.system_raw
+    capture: Capture
+    is_inline = True
+    shown_error: BaseException | None = None
 
     def enable_matplotlib(self, gui: Any = None) -> tuple[str, str]:
-        """Whichever backend `%matplotlib` asks for, figmake's stays."""
-        return "inline", "inline"
+        """Whichever backend `%matplotlib` asks for, it gets figmake's."""
+        self.is_inline = gui in (None, "auto", "inline")
+        settings = _inline_settings(self).get("rc", {}) if self.is_inline else {"interactive": True}
+        self.capture.use_screen(settings)
+        return gui or "inline", gui or "inline"
 
     def enable_gui(self, gui: Any = None) -> None:
         pass
@@ -49,7 +62,8 @@ class _Shell(InteractiveShell):
         pass
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
-        """The runner reports an error, in the same way as a script's."""
+        """The runner reports an error, as a script's is. `%run` and others only show theirs."""
+        self.shown_error = sys.exc_info()[1]
 
     showsyntaxerror = showindentationerror = showtraceback
 
@@ -66,14 +80,19 @@ def run_cells(
         note_source(
             getattr(result.info, "transformed_cell", None) or shell.transform_cell(cell.source)
         )
-        error = result.error_before_exec or result.error_in_exec
+        error = result.error_before_exec or result.error_in_exec or shell.shown_error
+        shell.shown_error = None
         if isinstance(error, UsageError):
             raise FigmakeError(f"{os.path.basename(file)}, cell {cell.number}: {error}")
         if error and not (
             isinstance(error, LoopStopped) or (cell.may_fail and isinstance(error, Exception))
         ):
             raise error
-        capture.end_cell(_inline_options(shell))
+        closes = shell.is_inline and _inline_settings(shell).get("close_figures", True)
+        if closes or not later:
+            capture.end_cell(_inline_options(shell))
+        if cell.source.lstrip().startswith("%%capture") and not cell.label:
+            capture.clear_output(wait=False)
 
 
 def _start_shell(capture: Capture) -> Any:
@@ -82,12 +101,15 @@ def _start_shell(capture: Capture) -> Any:
     classes = {
         "compiler_class": _Compiler,
         "display_pub_class": _Publisher,
+        "displayhook_class": _Display,
     }
     with unobserved():
         profile = tempfile.mkdtemp(dir=capture.context.folder)
         shell: Any = _Shell.instance(
             config=config, ipython_dir=profile, colors="nocolor", **classes
         )
+        shell.extension_manager.load_extension("storemagic")  # as a kernel does
+    shell.capture = capture
     shell.display_pub.on_clear = capture.clear_output
     shell.display_formatter.format = partial(_format, capture)
     return shell
@@ -103,11 +125,13 @@ def _format(capture: Capture, value: Any, **_: Any) -> tuple[dict[str, Any], dic
     return {}, {}
 
 
+def _inline_settings(shell: Any) -> dict[str, Any]:
+    return dict(shell.config.get("InlineBackend", {}))
+
+
 def _inline_options(shell: Any) -> dict[str, Any]:
     """Those of `savefig` with which Jupyter shows a figure."""
-    given = dict(shell.config.get("InlineBackend", {})).get(
-        "print_figure_kwargs", {"bbox_inches": "tight"}
-    )
+    given = _inline_settings(shell).get("print_figure_kwargs", {"bbox_inches": "tight"})
     return {"dpi": "figure", "facecolor": "auto", "edgecolor": "auto", "bbox_inches": False} | {
         key: value for key, value in given.items() if value is not None
     }

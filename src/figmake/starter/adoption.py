@@ -29,7 +29,7 @@ def config_entries(found: Survey, root: Path) -> str:
     lines = []
     for kind, codes in {"scenes": found.scenes, "experiments": found.experiments}.items():
         lines.append(f"{kind}:")
-        for code in codes:
+        for code in (code for code in codes if code.path.parent != root / SCENES):
             folder = working_folder(code, root)
             is_usual = folder == (code.path.parent if code.is_notebook else root)
             needs = ", ".join(
@@ -47,17 +47,17 @@ def config_entries(found: Survey, root: Path) -> str:
                 f"  {_yaml(names[code.path])}:",
                 *(f"    {k}: {v}" for k, v in keys.items() if v),
             ]
+        # By where they lie, all of these would be steps.
+        wanted = {code.path for code in codes} | (found.plotting if kind == "scenes" else set())
+        lying = scripts_in(root, SCENES if kind == "scenes" else EXPERIMENTS).items()
+        lines += [
+            f"  {_yaml(name)}: {{skip: true}}" for name, path in lying if root / path not in wanted
+        ]
         lines.append("")
-    # By where they lie, all of these would be experiments.
-    adopted = {code.path for code in found.experiments}
-    unwanted = [
-        name for name, path in scripts_in(root, EXPERIMENTS).items() if root / path not in adopted
-    ]
-    lines[-1:] = [f"  {_yaml(name)}: {{skip: true}}" for name in unwanted]
     rules = (
         f"\n# Its rules make the scenes' `inputs`.\nrules: {found.rules}\n" if found.rules else ""
     )
-    return "\n".join(lines).removesuffix("\n\nexperiments:") + f"\n{rules}"
+    return "\n".join(lines[:-1]).removesuffix("\n\nexperiments:") + f"\n{rules}"
 
 
 def _yaml(text: str) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from figmake.build.snakefile import SNAKEFILE
 from figmake.errors import FigmakeError
 from figmake.project.discovery import CONFIG_FILES, SCENES, config_file, scripts_in
+from figmake.project.validation import read_config
 from figmake.publish.merge_drivers import OPT_IN
 from figmake.starter.adoption import config_entries, step_names
 from figmake.starter.requirements import figmake_line, requirements_text, shareable_source
@@ -18,6 +19,7 @@ from figmake.starter.survey import survey
 
 _HERE = Path(__file__).parent
 _EMPTY_CONFIG = _HERE / "files/config.yaml"
+_OTHER_ASSETS = "figmake-output"  # where assets/ has the author's own files
 _NO_WORK = re.compile(r"(?i)\..*|(readme|licen[sc]e|copying)(\..*)?|venv|env")
 # Stored without their dot, so that git does not obey them here.
 _DOTTED = ("gitignore", "gitattributes", "github")
@@ -40,6 +42,7 @@ class Plan:
     remarks: dict[str, str] = field(default_factory=dict)  # why each other one was left alone
     advice: list[str] = field(default_factory=list)
     modules: set[str] = field(default_factory=set)  # the libraries that its scripts import
+    assets: str = "assets"
     extras: str = ""  # of figmake, in brackets
 
 
@@ -54,11 +57,12 @@ def plan_project(root: Path, example: str | None = None) -> Plan:
             else {_config_name(root): _EMPTY_CONFIG.read_bytes()}
         ),
         "requirements.txt": requirements_text(source, plan.extras, plan.modules).encode(),
-        **_dotted_files(),
+        **_dotted_files(plan.assets),
         **plan.files,
     }
     if _has(root, ".gitattributes", lacking=OPT_IN):
-        plan.files["assets/.gitattributes"] = plan.files[".gitattributes"].replace(b"assets/", b"")
+        inner = plan.files[".gitattributes"].replace(f"{plan.assets}/".encode(), b"")
+        plan.files[f"{plan.assets}/.gitattributes"] = inner
     if _has(root, "requirements.txt", lacking=b"figmake"):
         line = figmake_line(source, plan.extras)
         plan.advice.append(f"For CI, add this to requirements.txt: {line}")
@@ -70,11 +74,13 @@ def plan_project(root: Path, example: str | None = None) -> Plan:
     return plan
 
 
-def _dotted_files() -> dict[str, bytes]:
+def _dotted_files(assets: str) -> dict[str, bytes]:
     """CI gets this Python, since the pinned libraries may not exist for an older one."""
     python = f'python-version: "{sysconfig.get_python_version()}"'.encode()
     return {
-        f".{name}": content.replace(b'python-version: "3.11"', python)
+        f".{name}": content.replace(b'python-version: "3.11"', python).replace(
+            b"assets/", f"{assets}/".encode()
+        )
         for name, content in _read(_HERE / "files", _DOTTED).items()
     }
 
@@ -90,20 +96,31 @@ def _is_project(root: Path) -> bool:
     has_our_keys = config.is_file() and re.search(rb"(?m)^scenes:|figmake", config.read_bytes())
     return bool(
         has_our_keys
-        or scripts_in(root, SCENES)
+        or (config.is_file() and scripts_in(root, SCENES) and _is_readable(root))
         or (root / "assets/.records").is_dir()
         or config.name == CONFIG_FILES[0]
     )
 
 
+def _is_readable(root: Path) -> bool:
+    with suppress(FigmakeError):
+        return bool(read_config(root))
+    return False
+
+
 def _own_project(root: Path) -> Plan:
     if _is_project(root):
+        with suppress(FigmakeError):
+            return Plan({}, assets=read_config(root)[0].assets)
         return Plan({})
     if all(_NO_WORK.fullmatch(path.name) for path in root.glob("*") if _holds_work(path)):
         return Plan(_read(_HERE / "sample", ["."]))
     found = survey(root)
     config = _EMPTY_CONFIG.read_text().removesuffix("scenes:\n") + config_entries(found, root)
-    plan, codes = Plan({_config_name(root): config.encode()}), [*found.scenes, *found.experiments]
+    assets = _OTHER_ASSETS if any((root / "assets").glob("*")) else "assets"
+    config += f"\n# The output folder.\nassets: {assets}\n" * (assets != "assets")
+    plan = Plan({_config_name(root): config.encode()}, assets=assets)
+    codes = [*found.scenes, *found.experiments]
     names = step_names(found, root)
     for code in codes:
         kind = "scene" if code in found.scenes else "experiment"

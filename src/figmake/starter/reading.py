@@ -1,10 +1,12 @@
 """What a script or notebook would do if it ran, as far as reading it and its helpers can tell."""
 
 import ast
+import os
 import re
 import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,7 +17,10 @@ from figmake.project.notebooks import read_cells
 from figmake.trace.spellings import spell, written_texts
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_MAGIC = re.compile(r"(?m)^(\s*)(?:%time |(?:[\w, ]+= *)?[%!].*|.*\?\s*$)")
+_MAGIC = re.compile(r"(?m)^([ \t]*)(?:%time |(?:[\w, ]+= *)?(?:%+\w|!).*|[\w.?]+\?[ \t]*$)")
+_RUNS = "__run__"  # what `%run` becomes
+_PYTHON_CELL = re.compile(r"\s*%%(?:time|timeit|capture|prun)\b.*")
+_RUN = re.compile(r"""%run +(?:-\w+ +)*["']?([^\s"']+?)(?:\.py|\.ipynb)?["']?(?:\s|$)""")
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Code:
     path: Path
     is_notebook: bool
     helpers: frozenset[Path]
+    runs: frozenset[Path]  # those of them that it runs with `%run`
     libraries: frozenset[str]  # the outside modules that it or its helpers import
     names: frozenset[str]  # of the functions, attributes and variables that it may reach
     texts: frozenset[str]  # with * for what is not spelt out
@@ -35,7 +41,9 @@ def read_code(path: Path, root: Path) -> Code | None:
     if (tree := _parse(path)) is None:
         return None
     trees, libraries = _with_helpers(path, root)
-    nodes = _reached(tree, list(trees.values()))
+    runs = frozenset(_run_files(path, tree)) & trees.keys()
+    whole = ast.Module([*tree.body, *(one for file in runs for one in trees[file].body)], [])
+    nodes = _reached(whole, list(trees.values()))
     names = {
         node.id if isinstance(node, ast.Name) else node.attr
         for node in nodes
@@ -49,6 +57,7 @@ def read_code(path: Path, root: Path) -> Code | None:
         path,
         is_notebook(path),
         helpers,
+        frozenset(runs),
         libraries,
         frozenset(names),
         frozenset(texts),
@@ -68,33 +77,33 @@ def _parse(path: Path) -> ast.Module | None:
             if not is_notebook(path):
                 return ast.parse(path.read_bytes())
             cells = read_cells(path, path.read_bytes())
-            sources = (
-                cell.source.partition("\n")[2] if cell.source.startswith("%%time") else cell.source
-                for cell in cells
-            )
-            plain = (
-                _MAGIC.sub(_without_magic, source)
-                for source in sources
-                if not source.startswith("%%")
-            )
-            return ast.Module(
-                [statement for source in plain for statement in _statements(source)], []
-            )
+            return ast.Module([one for cell in cells for one in _statements(cell.source)], [])
     except (SyntaxError, ValueError, OSError, RecursionError, FigmakeError):
         return None
 
 
 def _without_magic(found: re.Match[str]) -> str:
     statement = "import matplotlib" if re.search("%(pylab|matplotlib)", found[0]) else "pass"
+    if run := _RUN.search(found[0]):
+        statement = f"{_RUNS}({run[1]!r})"
     return found[1] + ("" if found[0].endswith("%time ") else statement)
 
 
 def _statements(cell: str) -> list[ast.stmt]:
     """IPython takes more than Python does, so it is the run that must refuse a cell."""
-    try:
-        return ast.parse(cell.strip()).body
-    except SyntaxError:
-        return []
+    cell = cell[header.end() :] if (header := _PYTHON_CELL.match(cell)) else cell
+    for source in () if cell.startswith("%%") else (cell, _MAGIC.sub(_without_magic, cell)):
+        with suppress(SyntaxError):
+            return ast.parse(source.strip()).body
+    return []
+
+
+def _run_files(path: Path, tree: ast.Module) -> Iterator[Path]:
+    for node in tree.body:
+        match node:
+            case ast.Expr(ast.Call(ast.Name(name), [ast.Constant(str(stem))])) if name == _RUNS:
+                files = (path.parent / f"{stem}{suffix}" for suffix in (".py", ".ipynb"))
+                yield from (Path(os.path.normpath(file)) for file in files if file.is_file())
 
 
 def _imports(tree: ast.Module) -> Iterator[tuple[str, int]]:
@@ -117,6 +126,7 @@ def _with_helpers(script: Path, root: Path) -> tuple[dict[Path, ast.Module], fro
         if path in trees or (tree := _parse(path)) is None:
             continue
         trees[path] = tree
+        waiting += _run_files(path, tree)
         for name, level in _imports(tree):
             # A script may put a folder above it on its path, or the project may be installed.
             above = [*(up for up in script.parents if up.is_relative_to(root)), root / "src"]

@@ -22,9 +22,11 @@ _PLOTTING_LIBRARIES = {"matplotlib", "mpl_toolkits", "pylab", "seaborn"}
 _MAKES_A_PICTURE = {"show", "pause", "grab_frame", "FuncAnimation", "ArtistAnimation"}
 # In a notebook, to draw is to show.
 _DRAWS = re.compile(
-    r"\w*plot\w*|figure|subplots?|imshow|hist|scatter|bar|contourf?|heatmap|pcolor\w*"
+    r"\w*plot\w*|figure|axes|gca|\w+show|hist\w*|scatter\w*|\w*barh?|contourf?|\w+map|pcolor\w*|"
+    r"loglog|semilog[xy]|pie|hexbin|fill\w*|stem|step|stairs|quiver|polar|specgram|corner|draw\w*"
 )
 _OUTPUT_SECTION = re.compile(r"(?ms)^\s+output:(.*?)(?=^\s*\w+\s*:|^\S|\Z)")
+_LISTERS = {"listdir", "scandir", "iterdir", "walk", "chdir"}
 _NOT_SEARCHED = ("test", "tests", "site-packages")
 _FILE_NAME = re.compile(r"(\w+/\*|[^/]*\w[^/]*)\.[A-Za-z]\w*$")
 
@@ -36,6 +38,7 @@ class Survey:
     needs: dict[Path, list[Path]] = field(default_factory=dict)
     rules: str | None = None  # a Snakefile that makes some of their data
     inputs: dict[Path, list[str]] = field(default_factory=dict)  # that data, for each
+    plotting: set[Path] = field(default_factory=set)  # the others that import such a library
     left_alone: dict[Path, str] = field(default_factory=dict)  # the other files, with the reason
 
 
@@ -51,6 +54,8 @@ def survey(root: Path) -> Survey:
         pair = texts.get(path.with_suffix("")) if path.suffix == ".ipynb" else None
         if pair:
             found.left_alone[path] = f"is paired with {pair.name}"
+        elif _is_exported(path):
+            found.left_alone[path] = f"is exported from {path.stem}.ipynb"
         elif (code := read_code(path, root)) is None:
             found.left_alone[path] = "cannot be read as Python"
         elif not _draws(code):
@@ -60,9 +65,19 @@ def survey(root: Path) -> Survey:
             found.left_alone[path] = code.obstacle
         else:
             found.scenes.append(code)
+    runners = {path: code.path for code in found.scenes for path in code.runs}
+    found.left_alone |= {path: f"is run by {runner.name}" for path, runner in runners.items()}
+    found.scenes = [code for code in found.scenes if code.path not in runners]
+    others = [code for code in others if code.path not in runners]
+    found.plotting = {code.path for code in others if code.libraries & _PLOTTING_LIBRARIES}
     _add_rules(found, root)
     _add_writers(found, others)
     return found
+
+
+def _is_exported(path: Path) -> bool:
+    is_twin = path.suffix == ".py" and path.with_suffix(".ipynb").exists() and not is_notebook(path)
+    return is_twin and b"\n# In[" in path.read_bytes()
 
 
 def _candidates(root: Path) -> list[Path]:
@@ -180,6 +195,8 @@ def working_folder(code: Code, root: Path) -> Path:
 
     # What is joined to a folder, such as that of `__file__`, says nothing of the working one.
     texts = {text for text in code.texts if f"*/{text}" not in code.texts and text.isprintable()}
+    if not code.names & _LISTERS:  # a plain word such as "data" is more often a label
+        texts = {text for text in texts if "/" in text or _FILE_NAME.search(text)}
     starts = (text.partition("*")[0].rpartition("/")[0] for text in texts)
     paths = [path for path in [*texts, *starts] if re.search(r"\w", path) and path[0] != "/"]
 

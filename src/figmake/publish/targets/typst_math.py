@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 from figmake.errors import FigmakeError
 from figmake.typeset.mathml import ACCENTS, as_mathml
 
+_TOUCHING = "/**/"  # a space beside a bar or a text would show
 _STYLES = {"normal": "upright", "bold": "bold", "double-struck": "bb", "script": "cal"}
 
 
@@ -33,7 +34,7 @@ def _converted(element: Element) -> str:
         case "mfrac", [above, below]:
             return f"frac({above}, {below})"
         case "msqrt", _:
-            return f"sqrt({' '.join(parts)})"
+            return f"sqrt({_TOUCHING.join(parts)})"
         case "mroot", [base, degree]:
             return f"root({degree}, {base})"
         case "mtable", _:
@@ -41,10 +42,12 @@ def _converted(element: Element) -> str:
         case "mtr", _:
             return ", ".join(parts)
         case "mspace", []:
-            return f"#h({element.get('width', '0em').replace('negativethinmathspace', '-0.167em')})"
+            return (
+                f"#h({element.get('width', '0em').replace('negativethinmathspace', '-0.167em')});"
+            )
         case "math" | "mrow" | "mstyle" | "mtd" | "mpadded", _:
             is_fenced = len(element) and element[0].get("fence") == "true"
-            return f"lr({' '.join(parts)})" if is_fenced else " ".join(parts)
+            return f"lr({_TOUCHING.join(parts)})" if is_fenced else _TOUCHING.join(parts)
     raise FigmakeError(f"Typst is not given a formula's {element.tag}. Write it another way.")
 
 

@@ -1,5 +1,6 @@
 """`figmake diff`: what changed in `assets/` since a commit."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,8 +8,9 @@ from tempfile import TemporaryDirectory
 from figmake.build.plan import stale_steps
 from figmake.compare.values import changes
 from figmake.errors import FigmakeError
+from figmake.project.facts import read_facts
 from figmake.project.layout import Project, is_in_place
-from figmake.project.manifest import Manifest
+from figmake.project.manifest import Asset, Manifest
 from figmake.review.diff import git
 from figmake.review.diff.files import changed_pictures, versions
 from figmake.review.diff.model import Diff
@@ -29,9 +31,16 @@ def diff(project: Project, ref: str) -> Diff:
         except FigmakeError as error:
             raise FigmakeError(f"{assets}manifest.json cannot be read at '{ref}'.") from error
         after = Manifest.read(project.manifest_path)
-        checkout.extract(
-            {*map(project.output_name, filter(is_in_place, before.assets))}.__contains__
-        )
+        in_place = {*filter(is_in_place, before.assets | after.assets)}
+        checkout.extract({*map(project.output_name, in_place)}.__contains__)
+        before = replace(before, assets=_adopted(old, after) | before.assets)
+        # What git ignores is in no commit, but its hash is.
+        same = {
+            n
+            for n, a in after.assets.items()
+            if before.assets.get(n) == a and not old.shown_asset(n)
+        }
+        after = replace(after, assets={n: a for n, a in after.assets.items() if n not in same})
         pictures = changed_pictures(versions(old, before), versions(project, after))
         visible = [picture for picture in pictures if picture.status != "noise"]
         add_views(visible)
@@ -44,3 +53,14 @@ def diff(project: Project, ref: str) -> Diff:
         values=list(changes(before, after, steps={})),  # a reviewer sees tolerated changes too
         stale=list(stale_steps(project)),
     )
+
+
+def _adopted(old: Project, after: Manifest) -> dict[str, Asset]:
+    """The pictures in place as they were, even if that was before figmake built them."""
+    assets = {}
+    for name, asset in after.assets.items():
+        if is_in_place(name) and (path := old.shown_asset(name)):
+            with suppress(FigmakeError):
+                facts = read_facts(path)
+                assets[name] = replace(asset, **vars(facts), frames_drawn=facts.frames_stored)
+    return assets

@@ -1,9 +1,11 @@
 """Rules about which files are in `assets/`, and whether figmake wrote them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from figmake.project.files import LFS_ADVICE, is_lfs_pointer
+from figmake.project.git import Git
 from figmake.project.records import manifest_of
+from figmake.review.check.chaos import unedited_steps
 from figmake.review.check.evidence import Evidence
 from figmake.review.check.finding import REBUILD, Finding, about_assets, first_few
 
@@ -36,8 +38,22 @@ def assets_are_intact(evidence: Evidence) -> Iterator[Finding]:
         return "was altered after figmake wrote it"
 
     assets = evidence.trial.manifest.assets
-    problems = [(name, problem(name)) for name in assets if name not in evidence.intact]
+    names = assets.keys() - evidence.intact.keys()
+    problems = [(name, problem(name)) for name in sorted(names - _left_out_of_git(evidence, names))]
     return about_assets(evidence.project, problems, assets, REBUILD)
+
+
+def _left_out_of_git(evidence: Evidence, names: Collection[str]) -> set[str]:
+    """Pictures that a clone lacks since git ignores them, and that no edit has changed."""
+    project, committed, trial = evidence.project, evidence.committed, evidence.trial
+    paths = {project.output_name(n): n for n in names if not project.asset_path(n).exists()}
+    unedited = unedited_steps(project, committed.records, trial.records)
+    return {
+        name
+        for name in map(paths.__getitem__, Git(project.root).uncommitted(paths))
+        if (asset := committed.manifest.assets.get(name))
+        and (asset.scene in unedited or asset == trial.manifest.assets[name])
+    }
 
 
 def no_orphans(evidence: Evidence) -> Iterator[Finding]:
