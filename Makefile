@@ -6,7 +6,7 @@ DEV := .venv-dev/$(SCRIPTS)
 INSTALL := -m pip install --quiet --constraint pins.txt
 PYTEST := $(DEV)/pytest -q -n auto --dist worksteal
 
-.PHONY: build rebuild check bench test test-oldest test-tools lint .venv
+.PHONY: build rebuild check bench test test-oldest test-development test-tools lint .venv
 
 build: .venv  ## Build what is stale
 	$(BIN)/figmake build
@@ -25,6 +25,11 @@ test: .venv-dev/installed
 
 test-oldest: .venv-dev/oldest  ## Draw with the oldest supported matplotlib
 	PYTHONPATH="$(CURDIR)/$<" $(PYTEST) --disable-warnings tests/render
+
+test-development: .venv-dev/installed  ## Draw with matplotlib's main branch, which this compiles
+	$(DEV)/python -m pip install --quiet --no-deps --upgrade --target .venv-dev/development \
+		git+https://github.com/matplotlib/matplotlib
+	FIGMAKE_ANY_MATPLOTLIB=1 PYTHONPATH="$(CURDIR)/.venv-dev/development" $(PYTEST) tests/render tests/capture
 
 test-tools: .venv-dev/installed  ## The tests that need Chromium, TeX, Quarto and more
 	$(DEV)/pytest -q -m tools

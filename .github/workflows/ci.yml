@@ -16,7 +16,8 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
-          fetch-depth: 0 # the diff needs the commit that a pull request starts from
+          fetch-depth: 2 # for the diff
+          lfs: true
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
@@ -43,7 +44,8 @@ jobs:
       - name: Write the gallery and the diff
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         env:
-          BASE: ${{ github.event.pull_request.base.sha || 'HEAD' }}
+          # A pull request is checked out as a merge, whose first parent is its base as it is now.
+          BASE: ${{ github.event_name == 'pull_request' && 'HEAD^1' || 'HEAD' }}
         run: |
           figmake report --out review/gallery.html
           figmake diff "$BASE" --out review/diff.html --summary "$GITHUB_STEP_SUMMARY"
@@ -57,8 +59,34 @@ jobs:
           include-hidden-files: true # assets/.records
 
   tests:
-    runs-on: ubuntu-latest
-    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {os: ubuntu-latest, python: "3.11", targets: lint test-oldest test}
+          - {os: ubuntu-latest, python: "3.x", targets: test}
+          # figmake is not yet known to pass on these, so they only warn.
+          - {os: ubuntu-latest, python: "3.x", targets: test-development, warns: true}
+          - {os: macos-latest, python: "3.x", targets: test, warns: true}
+          - {os: windows-latest, python: "3.x", targets: test PYTHON=python, warns: true}
+    runs-on: ${{ matrix.os }}
+    continue-on-error: ${{ matrix.warns || false }}
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - shell: bash
+        env:
+          TARGETS: ${{ matrix.targets }}
+        run: echo "$TARGETS" | xargs make
+
+  tools:
+    runs-on: ubuntu-latest # it comes with Chrome
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@v6
         with:
@@ -66,16 +94,14 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: make lint test-oldest test
-
-  newest-python:
-    runs-on: ubuntu-latest
-    timeout-minutes: 20
-    steps:
-      - uses: actions/checkout@v6
+      - run: |
+          sudo apt-get update
+          sudo apt-get install --no-install-recommends cm-super dvipng ffmpeg jekyll latexmk lmodern \
+            poppler-utils tex-gyre texlive-fonts-recommended texlive-latex-extra texlive-luatex \
+            texlive-science texlive-xetex
+      - uses: mamba-org/setup-micromamba@v2
         with:
-          persist-credentials: false
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.14" # its workers start through a fork server
-      - run: make test ARGS="tests/run tests/capture"
+          environment-name: tools
+          create-args: actionlint hugo quarto
+      - shell: bash -el {0}
+        run: make test-tools PYTHON="${pythonLocation:?}/bin/python"

@@ -62,7 +62,7 @@ def quantity(value: Any, error: Any = None, unit: Any = None) -> Any:
     return quantities.quantity(value, error, unit)
 
 
-def markup(text: str) -> str:
+def markup(text: str) -> Any:
     """Mark a value, unit or heading in which `$...$` is mathematics and `[@key]` a citation."""
     from figmake.run.quantities import Markup
 

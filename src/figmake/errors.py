@@ -11,6 +11,11 @@ class LoopStopped(KeyboardInterrupt):
     """Ends a loop that its author ends with Ctrl-C, so that their own clean-up runs."""
 
 
+OUT_OF_MEMORY = (
+    "Memory ran out. Draw smaller or at a lower dpi, or run fewer steps at once with -j."
+)
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence, with its leading space, that offers the closest choice; empty if none is."""
     from difflib import get_close_matches

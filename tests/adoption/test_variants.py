@@ -96,7 +96,11 @@ def test_a_missing_style_names_the_variant(tmp_path):
 @pytest.mark.parametrize(
     ("code", "sizes", "expected"),
     [
-        ("figure.set_figwidth(12), figure.set_figheight(6)", "width: 6in", (300, 150)),
+        (
+            "figure.clear(), figure.set_figwidth(12), figure.set_figheight(6), plt.axes()",
+            "width: 6in",
+            (300, 150),
+        ),
         ("plt.savefig('map.png', bbox_inches='tight')", "width: 9in, height: 2in", (450, 100)),
         (
             "from matplotlib.animation import FuncAnimation\n"

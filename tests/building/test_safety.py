@@ -4,7 +4,6 @@ import hashlib
 import io
 import os
 import random
-import resource
 import shutil
 import signal
 import sys
@@ -152,6 +151,8 @@ def test_a_full_disk_keeps_the_old_asset(make):
     good = project.assets()
     project.write("scenes/a.py", scene(then=f"plt.close()\n{noise}"))
     project.replace("scenes/b.py", "plt.show()", "plt.show()  # again")
+
+    resource = pytest.importorskip("resource")
 
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))

@@ -3,7 +3,6 @@
 import sys
 
 import pytest
-import yaml
 from PIL import Image
 
 from figmake.build.snakefile import SNAKEFILE
@@ -122,17 +121,45 @@ def test_with_nothing_to_do_no_large_library_is_imported(tmp_path):
     assert not modules & {"matplotlib", "snakemake", "numpy", "PIL"}
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for sbatch is a shell script")
-def test_the_cluster_profile_submits_each_step(make):
-    profile = yaml.safe_load((REPOSITORY / "profiles/slurm/config.yaml").read_text())
-    sbatch = '#!/bin/bash\necho "$@" >> submitted\nbash "${@: -1}" > /dev/null 2>&1 &\necho $!\n'
+SBATCH = """#!/bin/bash
+echo "$@" >> submitted
+echo RUNNING > "state.$$"
+(if [ -e killed ]; then echo TIMEOUT; else bash "${@: -1}" >&2; echo COMPLETED; fi \\
+    > "state.$$") > /dev/null 2>&1 &
+echo "$$;cluster"
+"""
+SQUEUE = '#!/bin/bash\nfor last; do :; done\necho "$(grep . "state.${last#*=}" || echo RUNNING)"\n'
+
+
+@pytest.fixture
+def cluster(make):
+    if sys.platform == "win32":
+        pytest.skip("the stand-ins for Slurm are shell scripts")
     files = {name: CHAIN[name] for name in ("scripts/experiments/data.py", "scenes/plot.py")}
     config = "scenes: {plot: {needs: data}}\nexperiments: {data: {resources: {mem_mb: 123}}}"
-    project = make(files | {"config.yaml": config, "slurm/config.yaml": yaml.dump(profile)})
-    project.write("bin/sbatch", sbatch).chmod(0o755)
+    profile = (REPOSITORY / "profiles/slurm/config.yaml").read_bytes()
+    project = make(files | {"config.yaml": config, "slurm/config.yaml": profile})
+    for name, script in {"sbatch": SBATCH, "squeue": SQUEUE}.items():
+        project.write(f"bin/{name}", script).chmod(0o755)
     project.environment["PATH"] = f"{project.root}/bin:/usr/bin:/bin"
-    assert project.build("--profile", "slurm") == {"data", "plot"}
-    first, second = project.read("submitted").decode().splitlines()
-    assert "--mem=123 " in first and "--mem=2000 " in second
-    assert "plot.png" in project.manifest["assets"]
-    assert project.build("--profile", "slurm") == set()
+    return project
+
+
+def test_the_cluster_profile_submits_each_step(cluster):
+    assert cluster.build("--profile", "slurm") == {"data", "plot"}
+    first, second = cluster.read("submitted").decode().splitlines()
+    assert "--mem=123 --time=70 " in first and "--mem=2000 " in second
+    assert "plot.png" in cluster.manifest["assets"]
+    assert cluster.build("--profile", "slurm") == set()
+
+
+def test_a_job_that_the_scheduler_kills_fails_the_build(cluster):
+    cluster.write("killed", "")
+    assert cluster.build("--profile", "slurm", status=1) == set()
+
+
+def test_a_profile_in_the_environment_submits_nothing(tmp_path):
+    profile = "executor: cluster-generic\ncluster-generic-submit-cmd: 'false'\njobs: 1"
+    project = Watched(tmp_path, CHAIN | {"slurm/config.yaml": profile})
+    project.environment["SNAKEMAKE_PROFILE"] = str(tmp_path / "slurm")
+    assert project.build("plot") == {"data", "plot"}

@@ -3,8 +3,10 @@ import json
 import re
 import shutil
 from html import unescape
+from io import BytesIO
 
 import pytest
+from PIL import Image
 
 from figmake.cli import main
 from support.browser import PHONE, broken_images, chromium, scrolls_sideways, visit
@@ -74,8 +76,10 @@ def embedded(markup):
 
 def test_holds_each_picture_once_and_needs_no_other_file(project):
     page = report(project)
-    names = ["moving.poster.png", "moving.gif", "printed.pdf", "themed.png", "themed.dark.png"]
-    assert embedded(page) == [project.read(f"assets/{name}") for name in [*names, f"{ODD}.png"]]
+    names = ["moving.poster.png", "moving.gif", "themed.png", "themed.dark.png"]
+    files = embedded(page)
+    assert Image.open(BytesIO(files.pop(2))).size == (144, 72)  # the PDF, drawn
+    assert files == [project.read(f"assets/{name}") for name in [*names, f"{ODD}.png"]]
     assert {link[0] for link in re.findall(r'(?:src|srcset|href)="(.*?)"', page)} == {"d", "#"}
 
 
@@ -112,6 +116,74 @@ def test_says_what_is_stale_missing_or_misspelt_and_builds_nothing(project):
     assert "Did you mean 'sums.total'?" in text_of(section(page, "printed"))
     assert "Out of date" not in section(page, "sums")
     assert not (project.root / "assets/new.png").exists()
+
+
+def test_a_failure_shows_with_its_error_and_marks_what_needs_it(project):
+    project.write("scripts/experiments/sums.py", "1 / 0")
+    assert "it needs sums, which is out of date" in section(report(project), "themed")
+    project.figmake("build", status=1)
+    (project.root / "scenes/printed.py").rename(project.root / "scenes/_printed.py")
+    project.write("config.yaml", FILES["config.yaml"].replace("printed: {formats: [pdf]}", ""))
+    page = report(project)
+    assert "ZeroDivisionError" in text_of(section(page, "sums")).partition("Failed when")[2]
+    assert "it needs sums, which failed" in section(page, "themed")
+    assert "printed: Out of date it has been removed" in text_of(page)
+    project.commit()
+    output = project.figmake("diff")
+    assert "FAILED   sums" in output and "Stale: themed, printed" in output
+    assert "ZeroDivisionError" in project.read(".figmake/diff.md").decode()
+
+
+@pytest.mark.tools
+def test_each_snippet_that_is_offered_works_when_it_is_pasted(project):
+    import typst
+
+    exports = "exports: {latex: figures.tex, typst: figures.typ}\n        scenes:"
+    config = FILES["config.yaml"].replace("docs/a.md", "a.md").replace("scenes:", exports)
+    project.write("config.yaml", config.replace("gif, poster, frames", "gif"))
+    project.write("a.md", "")
+    project.figmake("build")
+    snippets = {}
+    for part in report(project).split('<div class="embed">')[1:]:
+        texts = re.findall("<pre[^>]*>(.*?)</pre>", part, re.S)
+        for label, text in zip(re.findall("<option>(\\w+)", part), texts, strict=False):
+            snippets.setdefault(label, []).append(unescape(text))
+    counts = {"Marker": 3, "HTML": 3, "Quarto": 2, "LaTeX": 3, "Typst": 3}
+    assert {label: len(texts) for label, texts in snippets.items()} == counts
+    body = {label: "\n\n".join(texts) for label, texts in snippets.items()}
+
+    project.write("a.md", body["Marker"])
+    project.figmake("build")
+    project.write(
+        "a.tex",
+        rf"\documentclass{{article}}\input{{figures}}\begin{{document}}{body['LaTeX']}\end{{document}}",
+    )
+    project.run("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "a.tex")
+    assert typst.compile(project.write("a.typ", '#import "figures.typ": *\n' + body["Typst"]))
+    project.write("q.qmd", body["Quarto"])
+    project.run("quarto", "render", "q.qmd", "--to", "html")
+    with chromium() as browser:
+        for file in (project.write("h.html", body["HTML"]), project.root / "q.html"):
+            with visit(browser, file) as page:
+                assert page.locator("img").count() >= 3
+                assert not broken_images(page)
+
+
+@pytest.mark.tools
+def test_the_filter_ignores_accents_and_unfolds_a_value(project):
+    project.write(
+        "scripts/experiments/many.py",
+        "import figmake\nfigmake.record(n=dict(enumerate(range(30))), régression=7)",
+    )
+    project.figmake("build")
+    report(project)
+    with chromium() as browser, visit(browser, project.root / ".figmake/gallery.html") as page:
+        page.get_by_label("Filter").fill("regression")
+        assert page.locator(".step:visible .values tr:visible").all_inner_texts() == [
+            "many.régression\t7"
+        ]
+        page.get_by_label("Filter").fill("")
+        assert page.locator("#values-many").get_attribute("open") is None
 
 
 def test_out_writes_only_html_files(project, capsys):
@@ -154,7 +226,7 @@ def test_every_picture_shows_in_light_and_dark(browser, address, options):
         assert not broken_images(page)
         assert not scrolls_sideways(page)
         for theme in ("light", "dark"):
-            assert page.locator(f".pane.{theme} img:visible").count() == 3
+            assert page.locator(f".pane.{theme} img:visible").count() == 4
         assert page.locator("#step-themed img").first.get_attribute("alt") == MARKUP
         assert page.locator("#step-moving .caption").inner_text() == MARKUP
         page.get_by_role("link", name=ODD).click()

@@ -1,6 +1,7 @@
 """`figmake watch` as a process. Most steps here are experiments, which start quickly."""
 
 import http.client
+import json
 import random
 import re
 import signal
@@ -53,9 +54,13 @@ class Watch:
             body = response.read().decode().partition("<body>")[2].partition("<script")[0]
         return " ".join(unescape(re.sub("<.*?>", " ", body)).split())
 
-    def is_idle(self):
+    def event(self):
         with self.request("/events") as response:
-            return b"ready" in response.readline() + response.readline()
+            response.readline()
+            return json.loads(response.readline().removeprefix(b"data: "))
+
+    def is_idle(self):
+        return self.event()["state"] != "building"
 
     def until(self, condition):
         deadline = time.monotonic() + 120
@@ -277,8 +282,69 @@ def test_a_busy_port(tmp_path, monkeypatch):
         port = taken.getsockname()[1]
         assert f"port {port}: it is in use" in project.figmake("watch", "--port", port, status=1)
         monkeypatch.setattr(server, "DEFAULT_PORT", port)
-        with server.serving(server.Site(), None) as address:
+        with server.serving(server.Site(), None, tmp_path / "port") as address:
             assert f":{port}/" not in address
+        with server.serving(server.Site(), None, tmp_path / "port") as after_a_restart:
+            assert after_a_restart == address
+
+
+def test_serves_and_follows_what_an_article_refers_to(watching):
+    links = (
+        "![](photo%201.png) [a](../code/a.py#L1) [b](/assets/logo.png) [c](../.env) [d](out.txt)"
+    )
+    files = dict.fromkeys(
+        ["docs/photo 1.png", "code/a.py", "assets/logo.png", ".env", "../far"], "0123456789"
+    )
+    watch = watching(
+        files | {"config.yaml": "articles: docs/a.md", "docs/a.md": links, "scenes/_": ""}
+    )
+    (watch.project.root / "docs/out.txt").symlink_to("../../far")
+    watch.shows("a b c d", "/docs/a.md")
+    paths = ["/docs/photo%201.png", "/code/a.py", "/.env", "/docs/out.txt", "/config.yaml"]
+    assert list(map(watch.status, paths)) == [200, 200, 404, 404, 404]
+    for asked, expected in [("2-4", b"234"), ("7-", b"789"), ("-2", b"89"), ("99-", b"")]:
+        with watch.request("/code/a.py", Range=f"bytes={asked}") as response:
+            assert (response.status, response.read()) == (206 if expected else 416, expected)
+    for path in ("docs/photo 1.png", "assets/logo.png"):
+        version = watch.event()["version"]
+        watch.project.write(path, "other")
+        watch.until(lambda: watch.event()["version"] != version and watch.is_idle())  # noqa: B023
+
+
+@pytest.mark.parametrize("fixed", ["scripts/helper.py", "limit.txt"])
+def test_a_step_that_hangs_says_where_and_restarts_when_what_it_read_is_fixed(watching, fixed):
+    watch = watching({f"{STEPS}/one.py": "1 / 0", "limit.txt": "1"})
+    watch.shows("ZeroDivisionError")
+    helper = "limit = int(open('limit.txt').read())\nwhile limit: pass\n"
+    watch.project.write("scripts/helper.py", helper)
+    watch.project.write(f"{STEPS}/one.py", "import helper\n" + records(42))
+    watch.until(
+        lambda: re.match(
+            r"one for \d+ s, at scripts/helper.py:2", "".join(watch.event()["running"])
+        )
+    )
+    assert "ZeroDivisionError" not in watch.text()
+    watch.project.write(fixed, "0")
+    watch.shows("one.x 42")
+
+
+def test_says_when_building_has_stopped_and_what_an_article_needs(watching):
+    marker = "<!-- value one.x --><!-- / -->"
+    config = "articles: a.md\nexperiments: {one: {timeout: 99}}"
+    files = {"a.md": f"Split\n{marker}", "new.md": f"Is {marker}", "about.md": f"`{marker}`"}
+    watch = watching(files | {"config.yaml": config, f"{STEPS}/one.py": records(1)})
+    watch.shows("2 problems Warning a.md:2: Markdown splits")
+    assert "new.md has markers" in watch.text()
+
+    article = watch.project.root / "a.md"
+    article.rename(aside := article.with_name("a.md~"))
+    threading.Timer(0.2, aside.rename, [article]).start()
+    assert "Split" in watch.text("/a.md")
+    assert "there is no file" not in watch.output
+
+    (watch.project.root / STEPS / "one.py").rename(watch.project.root / STEPS / "two.py")
+    watch.until(lambda: watch.event()["state"] == "stopped")
+    assert "Building has stopped config.yaml:2" in watch.text()
 
 
 @pytest.mark.parametrize(
@@ -288,6 +354,13 @@ def test_a_busy_port(tmp_path, monkeypatch):
         (r"$$\alpha < 1$$", 'display="block"><mrow><mi>α</mi><mo>&lt;</mo>'),
         (r"$\text{<b>}$", "<mtext>&lt;b&gt;</mtext>"),
         (r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$", "<mtable"),
+        ("```math\nx^2\n```", "<msup>"),
+        ("```python\nimport a\n```", '<span class="kn">import</span>'),
+        ("> [!WARNING]\n> Hot", "markdown-alert-warning"),
+        ("- [x] Done", 'type="checkbox" checked'),
+        ("See www.example.org.", '<a href="http://www.example.org">'),
+        (r"$\boldsymbol{\alpha}$", "\N{MATHEMATICAL BOLD ITALIC SMALL ALPHA}"),
+        (r"$$x \tag{7}$$", '<mspace width="2em"></mspace><mtext>(7)'),
         ("$x^$", '<code class="bad-math">x^</code>'),
         ("From $5 to $6.", "<p>From $5 to $6.</p>"),
         ("| a |\n|--:|\n| 1 |", '<td style="text-align:right">1</td>'),
@@ -306,7 +379,7 @@ PROSE = "A line of prose.\n\n" * 60
 def test_the_browser_follows_saves_and_keeps_its_place(watching, target):
     from playwright.sync_api import expect
 
-    article = f"## Problems\n\n{PROSE}<!-- figure one -->\n<!-- / -->\n\n{PROSE}"
+    article = f"## Problems\n\n</div>\n\n{PROSE}<!-- figure one -->\n<!-- / -->\n\n{PROSE}"
     config = f"articles: [{{path: docs/a.md, target: {target}}}]"
     watch = watching({"config.yaml": config, "docs/a.md": article, "scenes/one.py": plot()})
     watch.shows("one.png")

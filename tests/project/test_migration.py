@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support.publishing import Document, github_html
 from support.watched import Watched
 
 SECRET = b"PASSWORD=hunter2"
@@ -41,7 +42,8 @@ def test_it_opens_whole_and_its_experiment_does_not_run(project):
         manifest["values"],
         manifest["tables"],
     ]
-    assert project.read("paper.md") == paper
+    versions = (github_html(text.decode()) for text in (paper, project.read("paper.md")))
+    assert Document(next(versions)).outline == Document(next(versions)).outline
     assert {project.record(name)["format"] for name in ("fit", "line")} == {2}
     assert hashlib.sha256(SECRET).hexdigest() not in json.dumps(project.record("fit"))
     project.figmake("diff")

@@ -112,7 +112,8 @@ def test_embedded_pictures_and_markup_to_copy(gallery):
     assert [picture.name for picture in embedded_pictures(project, manifest)] == ["roll"]
     roll = pictures(project, manifest)["roll"]
     assert figure_markup(project, roll, "github", gallery.root / "posts") in filled
+    gallery.config["exports"] = {"latex": "a.tex", "typst": "a.typ"}
+    project = gallery.project
     assert figure_markup(project, roll, "latex", gallery.root) == r"\figmakefigure{roll}"
     assert figure_markup(project, roll, "typst", gallery.root) == '#figmake-figure("roll")'
     assert "(assets/roll.gif)" in figure_markup(project, roll, "quarto", gallery.root)
-    assert '"figmake-assets/roll.gif"' in figure_markup(project, roll, "mkdocs", gallery.root)

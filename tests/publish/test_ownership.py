@@ -42,6 +42,8 @@ def test_prose_anywhere_between_markers_is_kept_and_reported(science, seed, path
     [
         ("value ess.ratio", "168.4", "168 times"),
         ("table ess.rates", "23%", "99%"),
+        ("table ess.rates", "23%", "≤ 23%"),
+        ("table ess.rates", "23%", "23%*"),
         ("figure fit", "With", "For"),
     ],
 )
@@ -60,7 +62,12 @@ def test_a_placeholder_is_replaced_and_can_be_recovered(publication, old):
 def test_our_own_text_is_replaced_even_after_a_formatter_and_git(science):
     text = "Is <!-- value ess.text --><!-- / -->\n\n<!-- table ess.rates -->\n<!-- / -->"
     filled = science.fill(text)
-    tidied = re.sub(r" *\| *", "|", filled).replace("-----", "-").replace("\n", "\r\n")
+    tidied = (
+        re.sub(r" *\| *", "|", filled)
+        .replace("-----", "-")
+        .replace("&#42;", "\\*")
+        .replace("\n", "\r\n")
+    )
     science.values("ess", text="Now it says something else").table("ess.rates", ["other"], [[1]])
     assert science.fill(tidied).replace("\r\n", "\n") == science.fill(text)
 

@@ -115,6 +115,7 @@ def test_values_in_restructured_text_need_their_block(publication):
 
 
 def test_a_marker_in_a_myst_admonition_is_filled(publication):
+    publication.write("myst.yml", "")
     text = "```{note}\nIs X\n```\n\n:::{tip}\nIs X\n:::\n"
     assert (
         publication.fill(text.replace("X", "<!-- value ess.ratio --><!-- / -->")).count("168") == 2

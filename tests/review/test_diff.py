@@ -12,6 +12,7 @@ from figmake.review.diff import diff, views
 from figmake.review.diff.page import page_of
 from support.diffs import Repository, dot
 from support.projects import Sandbox, plot
+from support.watched import Watched
 
 
 @pytest.fixture
@@ -92,7 +93,7 @@ def test_the_summary_lists_files_sizes_frames_and_values(repository):
     repository.commit()
     repository.remove("gone.png")
     repository.still("grown.png", dot(0, size=(80, 40)))
-    repository.still("new.png", dot(0))
+    repository.still("new.png", dot(9))
     Image.fromarray(dot(0)).save(repository.root / "assets/packed.png", compress_level=0)
     repository.animation("walk.gif", map(dot, range(6)))
     repository.record(ratio=168.0, noisy=1.5 + 1e-13, count=7)
@@ -181,3 +182,87 @@ def test_the_page_and_memory_stay_small_while_every_frame_is_compared(repository
     assert peak < 200 * snow(0).nbytes / 2
     page = page_of(found)
     assert sum(map(len, re.findall('base64,[^"]*', page))) <= 150_000 and "no room left" in page
+
+
+WALK = """
+import matplotlib.pyplot as plt, numpy as np, figmake
+from matplotlib.animation import FuncAnimation
+FRAMES, MOVED = 40, ()
+figure, axes = plt.subplots(figsize=(1.6, 1.2))
+image = axes.imshow(np.zeros((30, 30)), vmin=0, vmax=1, cmap="jet")
+(point,) = axes.plot([15], [15], "ro")
+def update(n):
+    image.set_data(np.random.default_rng(n // 2).random((30, 30)))
+    point.set_xdata([15 + 8 * (n in MOVED)])
+movie = FuncAnimation(figure, update, FRAMES, interval=30, repeat_delay=2000)
+plt.show()
+figmake.record(xs=[1, 2, 3])
+figmake.table("t", {"a": [1, 2]})
+"""
+
+
+@pytest.fixture
+def walk(tmp_path):
+    project = Watched(
+        tmp_path, {"scenes/walk.py": WALK, "config.yaml": "defaults: {formats: [gif, mp4]}"}
+    )
+    project.build()
+    project.commit()
+    return project
+
+
+@pytest.mark.parametrize(
+    ("settings", "frames"),
+    [
+        ("50, ()", "10 of 50 frames changed: 40–49"),
+        ("40, (21, 22, 23)", "3 of 40 frames changed: 21–23"),
+    ],
+)
+def test_frames_are_named_as_drawn_whatever_is_merged_held_or_repainted(walk, settings, frames):
+    walk.replace("scenes/walk.py", "40, ()", settings)
+    walk.build()
+    assert frames in walk.figmake("diff")
+
+
+def test_every_item_and_every_cell_is_listed(walk):
+    walk.replace("scenes/walk.py", "[1, 2, 3]", "[4, 5, 6, 7]")
+    walk.replace("scenes/walk.py", '"a": [1, 2]', '"b": [0, 0], "a": [1, 9]')
+    walk.build()
+    output = walk.figmake("diff")
+    for change in (
+        "(item 1): 1 -> 4",
+        "(item 3): 3 -> 6",
+        "(item 4): 7",
+        "a -> b, a",
+        "(row 2, a): 2 -> 9",
+    ):
+        assert change in output
+
+
+@pytest.mark.parametrize(
+    ("settings", "line"),
+    [("40, ()", "renamed  stroll (was walk)"), ("40, (4,)", "changed  stroll (was walk; 1 of 40")],
+)
+def test_a_renamed_scene_is_compared_with_what_it_was(walk, settings, line):
+    (walk.root / "scenes/walk.py").unlink()
+    assert "Stale: walk" in walk.figmake("diff")
+    walk.write("scenes/stroll.py", WALK.replace("40, ()", settings))
+    walk.build()
+    output = walk.figmake("diff")
+    assert line in output
+    assert "value" not in output and "removed" not in output
+
+
+def test_a_missing_manifest_is_a_warning_and_no_file_of_the_authors_is_overwritten(walk):
+    (walk.root / "assets/manifest.json").unlink()
+    output = walk.figmake("diff", "--summary", "diff.md")
+    assert "manifest.json is missing" in output and "removed" not in output
+    walk.figmake("diff", "--summary", "diff.md")
+    for command, option, name in [
+        ("diff", "--summary", "a.md"),
+        ("check", "--summary", "a.md"),
+        ("diff", "--out", "a.html"),
+    ]:
+        walk.write(name, "Mine")
+        assert "not written by figmake" in walk.figmake(command, option, name, status=1)
+        assert walk.read(name) == b"Mine"

@@ -20,7 +20,7 @@ PINK = [230, 0, 126, 255]
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     repository = Repository(tmp_path_factory.mktemp("page"))
-    repository.still("gone.png", dot(0))
+    repository.still("gone.png", dot(33))
     for at, places in ((5, BEFORE), (45, AFTER)):
         repository.still("point.png", dot(at))
         repository.still("point.dark.png", dot(at), theme="dark")

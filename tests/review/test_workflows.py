@@ -47,7 +47,6 @@ def test_a_stale_pull_request_fails_and_still_gives_its_artifacts(tmp_path):
     project = Sandbox(tmp_path / "project", {"scenes/label.py": plot(1)})
     project.figmake("build")
     project.commit()
-    base = project.git("rev-parse", "HEAD").strip()
     project.write("scenes/label.py", plot(2))
     project.commit()
 
@@ -57,7 +56,7 @@ def test_a_stale_pull_request_fails_and_still_gives_its_artifacts(tmp_path):
         project.environment = {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "GITHUB_STEP_SUMMARY": str(summary),
-            "BASE": base,
+            "BASE": "HEAD^1",
         }
         project.run("bash", "-e", "-c", step["run"], status=status)
     assert "assets/label.png: differs" in summaries[0].read_text(encoding="utf-8")

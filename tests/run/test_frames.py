@@ -8,8 +8,9 @@ import pandas as pd
 import polars as pl
 import polars.testing
 import pytest
-from astropy.table import QTable
+from astropy.table import MaskedColumn, QTable, Table
 
+from figmake import markup
 from figmake.errors import FigmakeError
 from figmake.run.arrays import read_arrays, to_arrays, write_arrays
 from figmake.run.tables import to_table
@@ -39,6 +40,7 @@ PANDAS = [
     MIXED,
     MIXED.set_index(DAYS),
     MIXED.set_index(["text", "kind"]),
+    MIXED.set_index(DAYS.tz_localize(dt.timezone(dt.timedelta(hours=1), "CET"))),
     MIXED.iloc[:0],
     MIXED.iloc[::-1, :0],
     MIXED[["int", "int"]],
@@ -90,7 +92,7 @@ COLUMNS = {"star": ["a", "b"], "mass": [1.25, None], "seen": [dt.date(2024, 1, 2
     [
         COLUMNS,
         pl.DataFrame(COLUMNS),
-        pd.DataFrame(COLUMNS, index=[5, 3]).astype({"mass": "Float64", "seen": "datetime64[s]"}),
+        pd.DataFrame(COLUMNS, index=[1, 0]).astype({"mass": "Float64", "seen": "datetime64[s]"}),
         pd.DataFrame(COLUMNS).astype({"mass": "Float64"}).set_index("star"),
         [dict(zip(COLUMNS, row, strict=True)) for row in zip(*COLUMNS.values(), strict=True)],
     ],
@@ -132,3 +134,15 @@ def test_from_one_step_to_the_next(tmp_path):
         "library:pandas" in project.record("use")["inputs"]
         or "dependency:pandas" in project.record("use")["inputs"]
     )
+
+
+def test_no_cell_loses_its_label_its_mask_or_its_markup():
+    years = {"a": pd.Series({2019: 1, 2020: 2}), markup("$b$"): pd.Series({2020: 4, 2019: 3})}
+    table = to_table("t", years, {})
+    assert (table.columns, table.rows) == (
+        ["", "a", {"markup": "$b$"}],
+        [[2019, 1, 3], [2020, 2, 4]],
+    )
+    for kind in (Table, QTable):
+        masked = kind([MaskedColumn([-999.0], "d", mask=[True], unit="km")])
+        assert to_table("t", masked, {}).rows == [[None]]

@@ -49,6 +49,8 @@ def shown(value, spec=""):
         (ufloat(3.2149, 0.4123) * UNITS("km/s"), "", "3.2 ± 0.4 km/s"),
         (UNITS.Measurement(20, 0.5, "degC"), "", "20.0 ± 0.5 °C"),
         (quantity(UNITS.Quantity(20, "degC"), 0.5 * UNITS.K), "", "20.0 ± 0.5 °C"),
+        (quantity(UNITS.Quantity(20, "degC"), 0.5 * UNITS.delta_degC), "", "20.0 ± 0.5 °C"),
+        (quantity(3.5, 0.4, u.Unit("1e-17 erg")), "", "(3.5 ± 0.4) × 10⁻¹⁷ erg"),
         (3.5 * u.km / u.s, "", "3.5 km s⁻¹"),
         (quantity(3.2 * u.km, 400 * u.m), "", "3.2 ± 0.4 km"),
         (quantity(3.2 * u.km, 0.4 * u.km, "m"), "", "3200 ± 400 m"),

@@ -14,6 +14,7 @@ from figmake.build.locking import only_build
 from figmake.build.plan import resolve_targets
 from figmake.build.restoring import restore_pending, restore_uncommitted
 from figmake.build.session import Outcome, Session
+from figmake.build.standing import remember_error
 from figmake.build.upkeep import keep_up
 from figmake.build.workflow import run_snakemake
 from figmake.errors import FigmakeError
@@ -180,6 +181,9 @@ def conclude(
 def _result(outcomes: dict[str, Outcome], freshness: Freshness) -> BuildResult:
     project, assets = freshness.project, Assets(freshness.project)
     assets.clear_removed_steps()
+    if (project.cache / "errors").exists() or not all(one.ok for one in outcomes.values()):
+        for outcome in outcomes.values():
+            remember_error(project, outcome)
     if any(outcome.status != "fresh" for outcome in outcomes.values()):
         keep_up(freshness)
     manifest = manifest_of(freshness.records)

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
-from pathlib import Path
 
 from figmake.build.freshness import Freshness
 from figmake.errors import FigmakeError, did_you_mean
+from figmake.project.files import relative
 from figmake.project.layout import Project
 from figmake.project.records import read_records
 
@@ -36,12 +36,6 @@ class Earlier:
     settled: Collection[str] = ()  # have had their turn, and run again only after one they need
     failed: Collection[str] = ()  # those of them that get no other
     needs: Needs = field(default_factory=dict)  # of steps that failed for want of another's file
-
-
-def stale_steps(project: Project) -> dict[str, list[str]]:
-    """The steps whose records do not verify, with the reasons."""
-    freshness = Freshness(project)
-    return {name: why for name, step in project.steps.items() if (why := freshness.reasons(step))}
 
 
 def make_plan(
@@ -148,7 +142,7 @@ def steps_of_target(project: Project, target: str) -> list[str]:
         return members
     assets = project.config.assets
     places = [os.path.abspath(target), os.path.realpath(target), str(project.root / target)]
-    paths = {Path(os.path.relpath(place, project.root)).as_posix() for place in places}
+    paths = {relative(place, project.root) for place in places}
     if found := [name for name, step in project.steps.items() if step.script in paths]:
         return found
     for name, record in read_records(project).items():

@@ -1,8 +1,6 @@
 """Say in words how an input has changed."""
 
-import os
-
-from figmake.project.files import LFS_ADVICE, is_lfs_pointer
+from figmake.project.files import LFS_ADVICE, is_lfs_pointer, relative
 from figmake.project.layout import Project
 from figmake.project.records import LIBRARY_KINDS
 from figmake.trace.fingerprints import ABSENT, CONTENT_KINDS, Fingerprints
@@ -20,7 +18,7 @@ def describe(project: Project, fingerprints: Fingerprints, key: str, before: str
             else f"{subject} was {was} and is now {is_now}"
         )
     if kind in CONTENT_KINDS and (paths := fingerprints.paths(subject)):
-        subject = os.path.relpath(paths[0], project.root).replace(os.sep, "/")
+        subject = relative(paths[0], project.root)
         if is_lfs_pointer(paths[0]):
             return f"{subject} {LFS_ADVICE}"
     special = {

@@ -63,7 +63,9 @@ def with_committed_results(
     old, assets = before.record, dict(new.assets)
     for name in new.assets.keys() & old.assets.keys():
         was, now, path = old.assets[name], new.assets[name], freshness.project.output_name(name)
-        if was.sha256 != now.sha256 and was.problems == now.problems:
+        if was.timeline and replace(now, timeline=was.timeline) == was:
+            assets[name] = was
+        elif was.sha256 != now.sha256 and was.problems == now.problems:
             kept = before.copy_of(path, was.sha256)
             if kept and not asset_difference(was, now, kept, drafts[name]):
                 assets[name], drafts[name] = was, kept

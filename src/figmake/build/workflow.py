@@ -29,13 +29,15 @@ def run_snakemake(session: Session, jobs: int | None, profile: str | None) -> bo
 
     project = session.project
     log = project.cache / "run" / "snakemake.log"
+    # Only `--profile` sends jobs to a cluster.
+    variables = {name: value for name, value in os.environ.items() if name != "SNAKEMAKE_PROFILE"}
     with ExitStack() as stack:
         command = stack.enter_context(job_command(session, local=not profile))
         snakemake = Child.spawn(
             python_command("snakemake", *_options(session, jobs, profile)),
             stdin=DEVNULL,
             cwd=project.root,
-            env=os.environ | {COMMAND_VARIABLE: json.dumps(command)},
+            env=variables | {COMMAND_VARIABLE: json.dumps(command)},
             stderr=stack.enter_context(open(log, "wb")),
         )
         stack.enter_context(snakemake)

@@ -2,13 +2,13 @@
 
 import os
 import shutil
-from pathlib import Path
 
 from figmake.build.freshness import Freshness
 from figmake.build.last_good import back_up
 from figmake.build.runs import Run
 from figmake.cache.results import ResultCache
 from figmake.project.concealing import canonical
+from figmake.project.files import relative
 from figmake.project.layout import Project, original_root
 from figmake.project.records import UNCOMMITTED, Record
 
@@ -42,7 +42,7 @@ def keep_in_place(project: Project, run: Run, old: Record) -> None:
     run.collection.new_figures = [
         figure
         for figure in run.collection.new_figures
-        if canonical(Path(os.path.relpath(figure, project.root)).as_posix()) not in stood
+        if canonical(relative(figure, project.root)) not in stood
     ]
 
 

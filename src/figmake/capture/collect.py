@@ -217,6 +217,7 @@ def _describe(
         frames_drawn=picture.frames_drawn if rendition.role == "animation" else 1,
         frames_stored=facts.frames_stored,
         duration_ms=facts.duration_ms,
+        timeline=picture.timeline if rendition.role == "animation" else "",
         problems=[] if rendition.role == "frame" and int(target.stem) else picture.problems,
     )
 

@@ -27,6 +27,7 @@ class Picture:
     is_figure: bool = True  # False for a file that another library or a program wrote
     in_animation: bool = False  # a still saved while its figure was being recorded anyway
     frames_drawn: int = 1
+    timeline: str = ""
     problems: list[str] = field(default_factory=list)
     nominal_size: tuple[int, int] = (0, 0)  # in case its own file states none, as PGF
     process: int = field(default_factory=os.getpid)

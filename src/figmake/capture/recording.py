@@ -11,6 +11,7 @@ from figmake.capture.pictures import Picture, Rendition, poster_index
 from figmake.capture.playback import Playback
 from figmake.capture.renditions import draw_renditions, report_vanishing_ink
 from figmake.encode import AnimationEncoder, Box, Pixels, check_limits, write_still
+from figmake.encode.limits import beyond_players
 from figmake.errors import FigmakeError
 from figmake.render import Frame, FrameRenderer
 from figmake.render.drawing import layout_held
@@ -80,7 +81,10 @@ class Recording:
         return self._latest
 
     def add(self, pixels: Pixels, duration_ms: float, changed: Box | None) -> None:
-        encoder = self.start_encoder()
+        encoder, (height, width) = self.start_encoder(), pixels.shape[:2]
+        is_film = not encoder.frames and "mp4" in self._formats
+        if is_film and (warning := beyond_players(width, height, duration_ms)):
+            self._context.note(warning)
         with self._context.doing("encoding"):
             encoder.add(pixels, duration_ms, changed)
         self._picture.frames_drawn += 1
@@ -93,6 +97,7 @@ class Recording:
                 report_vanishing_ink(self._context, self._renderer.vanishing)
             with self._context.doing("encoding"):
                 self.start_encoder().close()
+            self._picture.timeline = str(self.start_encoder().timeline)
         finally:
             self.abort()
         return self._picture

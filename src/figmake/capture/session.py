@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from figmake.capture.context import CaptureContext
 from figmake.capture.file_events import FileEvent, watch_files
+from figmake.errors import FigmakeError
 from figmake.importing import when_imported
 from figmake.patching import Patches
+from figmake.supported import require_supported_matplotlib
 
 if TYPE_CHECKING:
     from figmake.capture.patches import FigureCapture
@@ -39,6 +41,7 @@ class Capture:
             self._patches.set_variable("SOURCE_DATE_EPOCH", "0")
 
         def install(_: object) -> None:
+            require_supported_matplotlib()
             from figmake.capture.patches import FigureCapture
 
             self.figures = FigureCapture(self.context)
@@ -80,6 +83,10 @@ class Capture:
 
 def preload() -> None:
     """Do the slow first-time work of drawing, so that processes forked from this one need not."""
+    try:
+        require_supported_matplotlib()
+    except FigmakeError:  # a script that draws is told so
+        return
     from matplotlib.figure import Figure
 
     import figmake.capture.patches  # noqa: F401

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from figmake.errors import FigmakeError
 from figmake.patching import Patches
+from figmake.supported import require_supported_matplotlib
 
 FORMAT_BY_SUFFIX = {".gif": "gif", ".webp": "webp", ".mp4": "mp4", ".m4v": "mp4", "": "frames"}
 
@@ -31,6 +32,7 @@ class FigmakeWriter(animation.AbstractMovieWriter):
         return FORMAT_BY_SUFFIX.get(Path(self.outfile).suffix.lower()) != "mp4"
 
     def setup(self, fig: Figure, outfile: str | Path, dpi: float | None = None) -> None:
+        require_supported_matplotlib()
         from figmake.capture.playback import (
             animations_being_saved,
             frame_duration_ms,

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from figmake.errors import FigmakeError
+from figmake.errors import OUT_OF_MEMORY, FigmakeError
 
 COMMANDS = {
     "init": "adopt a repository of scripts and notebooks, or start a project",
@@ -57,6 +57,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(arguments.run(arguments))
     except (FigmakeError, OSError) as error:
         print(f"figmake: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print(f"figmake: {OUT_OF_MEMORY}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("figmake: interrupted", file=sys.stderr)

@@ -7,7 +7,7 @@ from figmake.build.session import Outcome
 from figmake.cli.build import positive
 from figmake.project.layout import Project
 from figmake.review.check import check
-from figmake.review.saving import save
+from figmake.review.saving import save, unless_the_authors
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,12 +23,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    project = Project.find()
+    summary = unless_the_authors(project, arguments.summary)
     verdict = check(
-        Project.find(), everything=arguments.all, jobs=arguments.jobs, listener=_print_progress
+        project, everything=arguments.all, jobs=arguments.jobs, listener=_print_progress
     )
     print(verdict.as_text())
-    if arguments.summary:
-        save(arguments.summary, verdict.as_markdown())
+    if summary:
+        save(summary, verdict.as_markdown())
     return 1 if verdict.faults else 0
 
 

@@ -8,7 +8,7 @@ from figmake.project.layout import Project
 from figmake.review.diff import diff
 from figmake.review.diff.page import page_of
 from figmake.review.diff.summary import as_markdown, as_text
-from figmake.review.saving import page_path, save
+from figmake.review.saving import page_path, save, unless_the_authors
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     project = Project.find()
     page = page_path(project, arguments.out, "diff.html")
+    summary = unless_the_authors(project, arguments.summary) or project.cache / "diff.md"
     changes = diff(project, arguments.ref)
-    summary = arguments.summary or project.cache / "diff.md"
     save(page, page_of(changes))
     save(summary, as_markdown(changes))
     print(f"{as_text(changes)}\nPage:    {page}\nSummary: {summary}")

@@ -4,7 +4,7 @@ import webbrowser
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from figmake.build.plan import stale_steps
+from figmake.build.standing import standings
 from figmake.project.layout import Project
 from figmake.review.gallery import report_page
 from figmake.review.saving import page_path, save
@@ -23,11 +23,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     project = Project.find()
     path = page_path(project, arguments.out, "gallery.html")
-    stale = stale_steps(project)
+    stale = standings(project)
     save(path, report_page(project, stale))
     print(f"Wrote {path}")
     if stale:
-        print(f"Steps out of date: {len(stale)}. The page marks them; `figmake build` runs them.")
+        print(f"Steps out of date or failed: {len(stale)}. The page marks them.")
     if arguments.open:
         webbrowser.open(path.resolve().as_uri())
     return 0

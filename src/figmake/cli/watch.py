@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from figmake.cli.build import print_outcome
 from figmake.project.discovery import find_root
+from figmake.project.layout import cache_folder
 from figmake.review.watch import watch
 from figmake.review.watch.server import DEFAULT_PORT, Site, serving
 
@@ -17,14 +18,17 @@ def configure(parser: ArgumentParser) -> None:
         "to this machine only, and refresh by themselves. Ctrl-C stops."
     )
     add = parser.add_argument
-    add("--port", type=int, help=f"default: {DEFAULT_PORT}, or any free one if that is taken")
+    add("--port", type=int, help=f"default: the last one, or {DEFAULT_PORT}, or any free one")
     add("--open", action="store_true", help="show the preview in your browser")
 
 
 def run(arguments: Namespace) -> int:
     root = find_root()
     site = Site()
-    with serving(site, arguments.port) as address, suppress(KeyboardInterrupt):
+    with (
+        serving(site, arguments.port, cache_folder(root, ".") / "port") as address,
+        suppress(KeyboardInterrupt),
+    ):
         print(f"Preview at {address} (Ctrl-C stops)", flush=True)
         if arguments.open:  # with some browsers, the call lasts until they close
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -88,7 +88,7 @@ def changes(before: Manifest, after: Manifest, steps: Mapping[str, Step]) -> Ite
             if same_value(old, new, tolerance := tolerance_of(name, steps)):
                 tolerated.update(_pairs(old, new))
             else:
-                yield _change(name, old, new, tolerance)
+                yield from _changes(name, old, new, tolerance)
     for name in after.tables | before.tables:
         yield from _table_changes(
             name, before.tables.get(name), after.tables.get(name), steps, tolerated
@@ -112,35 +112,59 @@ def _table_changes(
     if before is None or after is None:
         yield Change(name, _shape(before), _shape(after))
         return
+    olds, news = _columns(before), _columns(after)
+    shared = [column for column in news if column in olds]
     if before.columns != after.columns:
         yield Change(name, ", ".join(before.column_names), ", ".join(after.column_names), "columns")
-        return
-    if before.formats != after.formats:
-        yield Change(name, repr(before.formats), repr(after.formats), "formats")
+    formats = [
+        [table.formats[at[c]] for c in shared if table.formats]
+        for table, at in ((before, olds), (after, news))
+    ]
+    if formats[0] != formats[1]:
+        yield Change(name, repr(formats[0]), repr(formats[1]), "formats")
     tolerances = [
-        tolerance_of(f"{name}.{column}", steps) or tolerance_of(name, steps)
-        for column in after.column_names
+        tolerance_of(f"{name}.{one}", steps) or tolerance_of(name, steps) for one, _ in shared
     ]
     for number, (old_row, new_row) in enumerate(zip_longest(before.rows, after.rows), 1):
         if old_row is None or new_row is None:
             texts = [None if row is None else _text(row) for row in (old_row, new_row)]
             yield Change(name, texts[0], texts[1], f"row {number}")
             continue
-        for column, tolerance, old, new in zip(
-            after.column_names, tolerances, old_row, new_row, strict=False
-        ):
+        for column, tolerance in zip(shared, tolerances, strict=True):
+            old, new = old_row[olds[column]], new_row[news[column]]
             # A cell that moved exactly as a tolerated value did is that value.
-            if not same_value(old, new, tolerance) and (repr(old), repr(new)) not in tolerated:
-                yield _change(name, old, new, tolerance, f"row {number}, {column}")
+            if (repr(old), repr(new)) not in tolerated:
+                yield from _changes(name, old, new, tolerance, f"row {number}, {column[0]}")
 
 
-def _change(name: str, before: Value, after: Value, tolerance: float, place: str = "") -> Change:
-    if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
-        at = next(i for i, old in enumerate(before) if not same_value(old, after[i], tolerance))
-        return _change(name, before[at], after[at], tolerance, f"{place} item {at + 1}".strip())
-    if isinstance(before, dict) and isinstance(after, dict) and before.keys() == after.keys():
-        key = next(key for key in before if not same_value(before[key], after[key], tolerance))
-        return _change(name, before[key], after[key], tolerance, f"{place} {key}".strip())
+def _columns(table: Table) -> dict[tuple[str, int], int]:
+    """The place of each, by its heading and the number of earlier ones with that heading."""
+    names = table.column_names
+    return {(name, names[:at].count(name)): at for at, name in enumerate(names)}
+
+
+def _changes(
+    name: str, before: Value, after: Value, tolerance: float, place: str = ""
+) -> Iterator[Change]:
+    """One for each item of a list, and each part of a quantity."""
+    if same_value(before, after, tolerance):
+        return
+    if isinstance(before, list) and isinstance(after, list):
+        for at in range(max(len(before), len(after))):
+            item = f"{place} item {at + 1}".strip()
+            if at < min(len(before), len(after)):
+                yield from _changes(name, before[at], after[at], tolerance, item)
+            else:
+                texts = [_text(side[at]) if at < len(side) else None for side in (before, after)]
+                yield Change(name, texts[0], texts[1], item)
+    elif isinstance(before, dict) and isinstance(after, dict) and before.keys() == after.keys():
+        for key in before:
+            yield from _changes(name, before[key], after[key], tolerance, f"{place} {key}".strip())
+    else:
+        yield _change(name, before, after, place)
+
+
+def _change(name: str, before: Value, after: Value, place: str) -> Change:
     if isinstance(before, float) and isinstance(after, float):
         # As few digits as show the change.
         digits = next(n for n in range(6, 18) if f"{before:.{n}g}" != f"{after:.{n}g}")

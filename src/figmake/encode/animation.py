@@ -13,6 +13,7 @@ from figmake.encode.formats import check_available
 from figmake.encode.limits import check_limits
 from figmake.encode.pixels import Box, Colors, Pixels, bounds, crop, pack
 from figmake.encode.stream import Patch
+from figmake.encode.timeline import Timeline
 from figmake.errors import FigmakeError
 
 _LONGEST_MS = 24 * 60 * 60 * 1000
@@ -30,6 +31,7 @@ class AnimationEncoder:
     ) -> None:
         self.frames = 0
         self.seconds = 0.0  # that encoding took from the caller, waiting included
+        self.timeline = Timeline()
         self._latest: Colors = np.empty((0, 0), np.uint32)
         self._writers: list[BackgroundWriter] = []
         self._open = True
@@ -63,6 +65,7 @@ class AnimationEncoder:
                 crop(self._latest, box)[:] = part
             for writer in self._writers:
                 writer.send(Patch(box, part, float(duration_ms)))
+            self.timeline.add(self._latest, box, duration_ms)
             self.frames += 1
 
     def close(self) -> None:

@@ -5,11 +5,14 @@ import hashlib
 import json
 import os
 import re
+import sys
+import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 DRAFT_PREFIX = ".figmake-"
+_RETRY_SECONDS = (0.02, 0.1, 0.3, 0.6, 1)
 _TOOLS_OWN = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 LFS_ADVICE = "is a Git LFS pointer, not the file: run `git lfs pull`"
@@ -46,6 +49,14 @@ def is_log_name(path: str) -> bool:
 def is_tools_folder(folder: str | Path, names: Collection[str]) -> bool:
     """Whether a folder with these names in it is an environment or a tool's cache."""
     return os.path.basename(folder) == "node_modules" or any(name in names for name in _TOOLS_OWN)
+
+
+def relative(path: str | Path, folder: str | Path) -> str:
+    """With forward slashes. On Windows, a path on another drive stays whole."""
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:
+        return os.fspath(path).replace(os.sep, "/")
 
 
 def absolute(path: str) -> str:
@@ -125,9 +136,25 @@ def copy_atomically(source: Path, target: Path, scratch: Path | None = None) -> 
 def move_atomically(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        os.replace(source, target)
+        _replace(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
         copy_atomically(source, target)
         source.unlink()
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses while a viewer or a virus scanner has the target open."""
+    for delay in _RETRY_SECONDS if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(delay)
+    try:
+        return os.replace(source, target)
+    except PermissionError as error:
+        if sys.platform == "win32":
+            error.strerror = (
+                f"{target.name} may be open in another program. Close it, and build again"
+            )
+        raise

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 
-from figmake.project.files import write_atomically
+from figmake.project.files import relative, write_atomically
 from figmake.project.layout import cache_folder, repository_of
 
 
@@ -50,7 +50,7 @@ class Git:
 
     def converts(self, path: str) -> bool:
         """Whether this file has CRLF here, and LF in a commit."""
-        name = Path(os.path.relpath(path, self._top)).as_posix()
+        name = relative(path, self._top)
         return name in self._converted_with(os.path.splitext(path)[1])
 
     def _ignored(self, top: Path, places: Iterable[str]) -> list[str]:

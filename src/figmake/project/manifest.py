@@ -39,6 +39,7 @@ class Asset:
     frames_stored: int = 1
     duration_ms: int = 0
     problems: list[str] = field(default_factory=list)  # seen while drawing, such as cut-off text
+    timeline: str = ""  # see encode/timeline.py; only records have it
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,11 @@ def serialise(stored: Any, format: int = FORMAT) -> bytes:
     """A dataclass or dict as the JSON that figmake stores: the same bytes for the same content."""
     fields = stored if isinstance(stored, dict) else vars(stored)
     data = {"format": format, **fields}
-    return (json.dumps(data, indent=1, default=vars, allow_nan=False) + "\n").encode()
+    return (json.dumps(data, indent=1, default=_fields, allow_nan=False) + "\n").encode()
+
+
+def _fields(stored: Any) -> dict[str, Any]:
+    return {key: value for key, value in vars(stored).items() if value or key != "timeline"}
 
 
 def finite_or_named(number: float) -> float | str:

@@ -107,7 +107,7 @@ def manifest_of(records: Mapping[str, Record]) -> Manifest:
         for file, asset in record.assets.items():
             if file in manifest.assets:
                 raise name_clash(file.lstrip("./"), manifest.assets[file].scene, name)
-            manifest.assets[file] = asset
+            manifest.assets[file] = replace(asset, timeline="") if asset.timeline else asset
         manifest.values.update({f"{name}.{key}": value for key, value in record.values.items()})
         manifest.tables.update({f"{name}.{key}": table for key, table in record.tables.items()})
     return manifest

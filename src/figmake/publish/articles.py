@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from figmake.errors import FigmakeError, did_you_mean
 from figmake.project.config import Article
+from figmake.project.files import relative
 from figmake.project.layout import Project
 from figmake.publish.sites import Links, Sites
 
@@ -28,7 +29,7 @@ def article_paths(project: Project) -> list[Path]:
 def find_pages(project: Project, faults: list[str]) -> list[Page]:
     sites, pages = Sites(project), []
     for path, stated in _listed(project, faults).items():
-        name = Path(os.path.relpath(path, project.root)).as_posix()
+        name = relative(path, project.root)
         try:
             if export := _EXPORT_BY_SUFFIX.get(path.suffix):
                 raise FigmakeError(

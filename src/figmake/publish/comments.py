@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-Syntax = Literal["markdown", "html", "rst"]
+Syntax = Literal["markdown", "myst", "html", "rst"]
 LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?!\n).*?\n(\1|\.\.\.)[ \t]*$", re.S | re.M)
 _FOOTNOTE = r"\[\^[^\]\s]+\]:"
@@ -18,9 +18,9 @@ _BULLET = rf"(?:[-+*:]|\d{{1,9}}[.)])(?=[ \t])|{_FOOTNOTE}"
 _CONTAINERS = re.compile(rf"(?:[ \t]*(?:>|{_BULLET}))*[ \t]*")
 
 _INLINE_MATH = r"math\s(?:(?!-->).)*-->(?![ \t]*\n[ \t>]*(?:\n|<!--))"
-_PROSE_DIRECTIVES = (
-    "admonition|attention|caution|danger|dropdown|error|hint|important|margin|note|seealso|"
-    "sidebar|tip|topic|warning"
+_MYST_DIRECTIVE = re.compile(
+    r"(?ms)^([ \t>]*)(`{3,}|~{3,})\{(?!code|sourcecode|math|raw|eval-rst|mermaid|graphviz)[\w:-]+\}"
+    r"(.*?)^([ \t>]*)\2[ \t]*$"
 )
 
 # What CommonMark would misread, respelt line for line as something that it reads as intended.
@@ -28,7 +28,6 @@ _RESPELLINGS = [
     (re.compile(rf"(?s)<!--(?=[\s>]*(?:value\s|{_INLINE_MATH}))"), "x"),  # part of a paragraph
     (re.compile(rf"^([ \t>]*)(?:{_FOOTNOTE}[ \t]*|:[ \t]+)", re.M), r"\1-   "),  # or a definition
     (re.compile(r'^([ \t>]*)(?:!!! |\?\?\?\+? |===[+!]* (?="))', re.M), r"\1-   # "),  # MkDocs
-    (re.compile(rf"(?ms)^(`{{3,}})\{{(?:{_PROSE_DIRECTIVES})\}}(.*?)^\1[ \t]*$"), r"# \2#"),  # MyST
     (re.compile(r"(?m)^([ \t>]*):{3,}"), r"\1# "),  # MyST and Quarto
 ]
 # No quantifier here is possessive, since Python before 3.11.5 misreads those.
@@ -37,15 +36,11 @@ _OLD_CONTENT = re.compile(
 )
 _CONFLICT = re.compile(r"^<{7}(?: .*)?\n(?=(?s:.*?)^={7}\n(?s:.*?)^>{7}(?: |$))", re.M)
 _RST_COMMENT = re.compile(r"^\ufeff?( *)\.\. +(<!--(.*)-->)[ \t]*(?=[\r\n]|\Z)", re.M)
-_RST_CODE = re.compile(
-    r"^(?=( *))(\1(?:\.\. +(?:code|code-block|sourcecode|math|raw)::.*"
-    r"|(?!\.\. )\S.*::|::))[ \t\r]*\n"
-    r"(?:(?:\1 .*|[ \t\r]*)\n)*(?:\1 .*)?",
-    re.M,
-)
+_RST_BULLET = re.compile(r"\s*(?:(?:[-*+]|\w{1,3}[.)]|#\.) +)*")
+_RST_CODE_START = re.compile(r"\.\. +(?:code|code-block|sourcecode|math|raw)::.*|(?!\.\. ).*::")
 
 _COMMENT = r"<!--(?P<body>(?:(?!<!--).)*?)-->"
-_ODD_SPACE = re.compile(r"[ \t]?[\r\n][\s>]*|\xa0")  # as rewrapping and pasting leave
+_ODD_SPACE = r"[ \t]?[\r\n]\s*"  # as rewrapping leaves
 _IN_HTML = re.compile(
     rf"{_COMMENT}|<(?P<tag>pre|script|style|textarea)[\s>].*?(?:</(?P=tag)>|\Z)", re.S | re.I
 )
@@ -85,7 +80,7 @@ class Comment(NamedTuple):
 def find_comments(text: str, syntax: Syntax) -> Iterator[Comment]:
     if "<!--" not in text:
         return
-    markdown = syntax == "markdown"
+    markdown = syntax in ("markdown", "myst")
     line_ends = list(LINE_END.finditer(text))
     starts = [int(text.startswith("\ufeff")), *(end.end() for end in line_ends), len(text) + 1]
     newlines = [end[0] for end in line_ends]
@@ -97,7 +92,9 @@ def find_comments(text: str, syntax: Syntax) -> Iterator[Comment]:
             *found.span(2), found[3].strip(), line + 1, newlines[line], found[1], block, True
         )
     for block in (
-        _blocks(text, starts) if markdown else [Block(0, len(text), True)] * (syntax == "html")
+        _blocks(text, syntax, starts)
+        if markdown
+        else [Block(0, len(text), True)] * (syntax == "html")
     ):
         for found, is_in_formula in _comments_in(text, block):
             line = bisect_right(starts, found.start()) - 1
@@ -106,7 +103,10 @@ def find_comments(text: str, syntax: Syntax) -> Iterator[Comment]:
             leading = margin[0] if margin and margin.end() == found.start() else None
             on_top = markdown and starts[line] == block.start and not block.is_row
             first = on_top and leading is not None
-            body = _ODD_SPACE.sub(" ", found["body"]).strip()
+            quotes = continuation(text, block).count(">") if markdown else 0
+            body = re.sub(
+                rf"{_ODD_SPACE}(?:>[ \t]*){{0,{quotes}}}|\xa0", " ", found["body"]
+            ).strip()
             yield Comment(
                 *found.span(), body, line + 1, newlines[line], leading, block, first, is_in_formula
             )
@@ -117,7 +117,7 @@ def find_conflict(text: str, syntax: Syntax) -> int | None:
     if "<<<<<<<" not in text or ">>>>>>>" not in text:
         return None
     source = LINE_END.sub("\n", text.removeprefix("\ufeff"))
-    tokens = _tokens(source) if syntax == "markdown" else []
+    tokens = _tokens(source, syntax) if syntax in ("markdown", "myst") else []
     code = [range(*token.map) for token in tokens if token.map and token.type == "fence"]
     lines = (source.count("\n", 0, found.start()) for found in _CONFLICT.finditer(source))
     return next((line + 1 for line in lines if not any(line in one for one in code)), None)
@@ -129,7 +129,16 @@ def rst_prose(text: str) -> str:
 
 
 def _without_rst_code(text: str) -> str:
-    return _RST_CODE.sub(lambda code: code[2] + _blanked(code)[len(code[2]) :], text)
+    lines, depth = [], None  # the indent of the text that introduces the code
+    for line in text.splitlines(keepends=True):
+        if depth is not None and not line[: depth + 1].strip():
+            line = re.sub(r"\S", "x", line)
+        elif bullet := _RST_BULLET.match(line):
+            depth = (
+                bullet.end() if _RST_CODE_START.fullmatch(line[bullet.end() :].rstrip()) else None
+            )
+        lines.append(line)
+    return "".join(lines)
 
 
 def _blanked(found: re.Match[str]) -> str:
@@ -163,20 +172,22 @@ def opens_html_block(text: str, comment: Comment) -> bool:
     return comment.starts_block or len(comment.margin.expandtabs(4)) < len(usual.expandtabs(4)) + 4
 
 
-def _tokens(text: str) -> list["Token"]:
+def _tokens(text: str, syntax: Syntax) -> list["Token"]:
     source = LINE_END.sub("\n", text.removeprefix("\ufeff"))
     if front_matter := _FRONT_MATTER.match(source):
         source = "\n" * front_matter[0].count("\n") + source[front_matter.end() :]
     # HTML that is about to be replaced must not draw the lines after it into its block.
     source = _OLD_CONTENT.sub(lambda old: old[1] + old[2].replace("<", "x"), source)
+    while syntax == "myst" and _MYST_DIRECTIVE.search(source):  # it holds prose
+        source = _MYST_DIRECTIVE.sub(r"\1# \3\4#", source)
     for pattern, respelling in _RESPELLINGS:
         source = pattern.sub(respelling, source)
     return _parser().parse(source)
 
 
-def _blocks(text: str, line_starts: list[int]) -> Iterator[Block]:
+def _blocks(text: str, syntax: Syntax, line_starts: list[int]) -> Iterator[Block]:
     """The paragraphs, headings, table rows and stretches of HTML."""
-    for token in _tokens(text):
+    for token in _tokens(text, syntax):
         if token.map and token.type in ("paragraph_open", "heading_open", "tr_open", "html_block"):
             first, last = token.map
             yield Block(

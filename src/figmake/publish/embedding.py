@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from figmake.errors import FigmakeError
-from figmake.project.files import replacing, write_atomically, write_durably
+from figmake.project.files import relative, replacing, write_atomically, write_durably
 from figmake.project.layout import Project, original_root
 from figmake.project.manifest import Manifest
 from figmake.publish.articles import Page, find_pages
@@ -17,7 +17,7 @@ from figmake.publish.filling import MAX_FAULTS, fill
 from figmake.publish.merging import without_generated_conflicts
 from figmake.publish.mirrors import mirror_changes
 from figmake.publish.picture import Picture
-from figmake.publish.sites import MIRROR, relative
+from figmake.publish.sites import MIRROR
 from figmake.publish.targets import exporter
 from figmake.publish.targets.exporting import SIGNATURE
 
@@ -52,10 +52,10 @@ def embed(
 
 
 def pending(project: Project, manifest: Manifest) -> dict[Path, bytes]:
-    """The files that `embed` would write, with their new content."""
+    """The files that are out of date, with their new content."""
     plan = _Plan(project, manifest)
     plan.raise_faults()
-    return plan.writes
+    return {path: content for path, content in plan.writes.items() if path not in plan.resealed}
 
 
 def embedded_pictures(project: Project, manifest: Manifest) -> list[Picture]:
@@ -73,6 +73,7 @@ class _Plan:
         self._project = project
         self._catalogue = Catalogue(project, manifest)
         self.writes: dict[Path, bytes] = {}
+        self.resealed: set[Path] = set()  # those of them that say the same as before
         self.embedded: dict[str, Picture] = {}
         self.faults: list[str] = []
         self.warnings: list[str] = []
@@ -117,7 +118,10 @@ class _Plan:
         if page.path.stat().st_size > MAX_ARTICLE_MB << 20:
             raise FigmakeError(f"{page.name} is larger than the limit of {MAX_ARTICLE_MB} MB.")
         content = self._read[page.path] = page.path.read_bytes()
-        filled = fill(page, without_generated_conflicts(page.path, content), self._catalogue)
+        merged = without_generated_conflicts(page.path, content)
+        filled = fill(page, merged, self._catalogue)
+        if merged == content and not filled.is_news:
+            self.resealed.add(page.path)
         self.faults += filled.faults
         self.warnings += filled.warnings
         self._replaced += filled.replaced

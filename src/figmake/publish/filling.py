@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from figmake.errors import FigmakeError
@@ -16,8 +17,9 @@ from figmake.publish.comments import (
     rst_prose,
 )
 from figmake.publish.markers import Fault, Marker, find_markers
-from figmake.publish.ownership import foreign_words, needs_seal, seal_of
+from figmake.publish.ownership import foreign_words, needs_seal, says_the_same, seal_of
 from figmake.publish.picture import Picture
+from figmake.publish.sites import Links
 from figmake.publish.targets import DIALECTS
 from figmake.publish.targets.dialect import protect_line_start
 from figmake.typeset.text import Text
@@ -44,6 +46,7 @@ class Filled:
     faults: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)  # each with its place
+    is_news: bool = False  # whether a reader would see the change
 
 
 def fill(page: Page, content: bytes, catalogue: Catalogue) -> Filled:
@@ -92,7 +95,7 @@ class _Filler:
         opening, old = marker.opening, self._text[marker.opening.end : marker.closing.start]
         try:
             new = self._content(marker)
-            if new != old and (words := foreign_words(old, new)):
+            if new != old and (words := self._foreign_words(marker, old, new)):
                 raise FigmakeError(
                     f"<!-- {opening.body} --> is not closed until line {marker.closing.line}, and "
                     f"filling it would erase text that may be yours ({' '.join(words[:6]):.60}). "
@@ -104,9 +107,21 @@ class _Filler:
             else:
                 self._fail(opening.line, str(error))
             return None
+        self._filled.is_news |= not says_the_same(old, new)
         if new != old and old.strip():
             self._filled.replaced.append(f"{self._page.name}:{opening.line}: {opening.body}\n{old}")
         return new
+
+    def _foreign_words(self, marker: Marker, old: str, new: str) -> list[str]:
+        """A page may have had GitHub's markup before its site was known."""
+        if (words := foreign_words(old, new)) and not self._is_rst:
+            links = Links(self._page.links.assets, self._page.path.parent)
+            plain = _Filler(
+                self._page._replace(target="github", links=links), self._text, self._catalogue
+            )
+            with suppress(FigmakeError):
+                return foreign_words(old, f"{new}\n{plain._content(marker)}")
+        return words
 
     def _content(self, marker: Marker) -> str:
         opening, kind = marker.opening, marker.kind
@@ -114,6 +129,10 @@ class _Filler:
             raise FigmakeError(
                 "reStructuredText has |STEP.name| and one <!-- values --> block, and all else has "
                 "<!-- value STEP.name -->."
+            )
+        if self._page.target == "jekyll" and re.search(r"\{[{%]", marker.argument):
+            raise FigmakeError(
+                "Jekyll would read {{ and {% as Liquid. Put a space between the two."
             )
         if kind == "value":
             return self._inline(marker, self._catalogue.value(marker.argument))
@@ -130,7 +149,7 @@ class _Filler:
             lines = dialect.figure(self._picture(marker), links)
         else:
             lines = [dialect.inline_figure(self._picture(marker), links)]
-        lines = [*filter(None, lines), seal_of("".join(lines))]
+        lines = [*filter(None, lines), seal_of("\n".join(lines))]
         if among_html:
             return f"{opening.newline}{opening.margin}".join(["", *lines, ""])
         return "".join(line.strip() for line in lines)
@@ -153,7 +172,7 @@ class _Filler:
     def _set_apart(self, opening: Comment, lines: list[str]) -> str:
         line_break, comment = self._line_break(opening), ".. " * self._is_rst
         blank = opening.newline + line_break.removeprefix(opening.newline).rstrip()
-        lines = ["", *lines, "", comment + seal_of("".join(lines))]
+        lines = ["", *lines, "", comment + seal_of("\n".join(lines))]
         return (
             "".join(line_break + line if line else blank for line in lines) + line_break + comment
         )

@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from figmake.project.files import digest_of, signature_of, write_atomically
+from figmake.project.files import digest_of, relative, signature_of, write_atomically
 from figmake.project.git import run_git
 from figmake.project.layout import Project, is_in_place, repository_of
 from figmake.project.records import UNCOMMITTED, read_records
@@ -79,7 +79,7 @@ def _attributes(project: Project, top: Path) -> list[str]:
         *((project.root / path, "", "figmake") for path in generated),
         *((page.path, "", "figmake-article") for page in pages),
     ]
-    names = ((os.path.relpath(path, top).replace(os.sep, "/"), *rest) for path, *rest in rules)
+    names = ((relative(path, top), *rest) for path, *rest in rules)
     return [
         f'"/{_quoted(name)}{tail}" merge={driver}'
         for name, tail, driver in names

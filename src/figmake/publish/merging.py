@@ -31,10 +31,11 @@ def filled_alike(versions: list[bytes]) -> list[bytes]:
     """
     texts = [version.decode(errors="surrogateescape") for version in versions]
     contents: dict[object, str] = {}
+    ours: dict[object, list[str]] = {}  # git may have mixed their lines
 
     def refilled(text: str) -> Iterator[str]:
         position = 0
-        syntax: Syntax = "rst" if re.search(r"(?m)^ *\.\. +<!-- */", text) else "markdown"
+        syntax: Syntax = "rst" if re.search(r"(?m)^ *\.\. +<!-- */", text) else "myst"
         for marker in find_markers(find_comments(text, syntax), lambda _: False):
             if isinstance(marker, Marker):
                 opening, closing = marker.opening, marker.closing
@@ -42,7 +43,9 @@ def filled_alike(versions: list[bytes]) -> list[bytes]:
                 yield text[position : opening.end]
                 own = text[opening.end : closing.start]
                 first = contents.setdefault(key, own)
-                yield own if foreign_words(own, first) else first
+                if not foreign_words(own, ""):
+                    ours.setdefault(key, []).append(own)
+                yield own if foreign_words(own, "\n".join([first, *ours.get(key, ())])) else first
                 position = closing.start
         yield text[position:]
 
@@ -52,15 +55,18 @@ def filled_alike(versions: list[bytes]) -> list[bytes]:
 def without_generated_conflicts(article: Path, content: bytes) -> bytes:
     """For a merge that git made without the driver. What the author has resolved since stays."""
     conflicts = len(_CONFLICT.findall(content)) if b"\n=======" in content else 0
-    base = conflicts and run_git(article.parent, "cat-file", "--filters", f":1:./{article.name}")
-    if not base:
+    stages = (f":{stage}:./{article.name}" for stage in ((1, 2, 3) if conflicts else ()))
+    found = [run_git(article.parent, "cat-file", "--filters", stage) or b"" for stage in stages]
+    if not (found and all(found)):
         return content
     from tempfile import TemporaryDirectory
 
     sides = [_CONFLICT.sub(rf"\g<{side}>".encode(), content) for side in ("ours", "theirs")]
     with TemporaryDirectory() as folder:
         for name, version in zip(
-            ("ours", "theirs", "base"), filled_alike([*sides, base]), strict=True
+            ("ours", "theirs", "base"),
+            filled_alike([*found[1:], *sides, found[0]])[2:],
+            strict=True,
         ):
             Path(folder, name).write_bytes(version)
         # Its status is the number of conflicts.

@@ -18,14 +18,25 @@ _PLACEHOLDER_LENGTH = 24
 
 
 def seal_of(content: str) -> str:
-    """Spaces and ASCII punctuation do not count, since formatters and git change those."""
-    essence = re.sub(r"[\s!-/:-@\[-`{-~]+", "", unicodedata.normalize("NFC", content))
-    digest = hashlib.sha256(essence.encode(errors="surrogateescape")).hexdigest()
-    return f"<!-- figmake {digest[:8]} -->"
+    digest = hashlib.sha256(_essence(content).replace(" ", "").encode(errors="surrogateescape"))
+    return f"<!-- figmake {digest.hexdigest()[:8]} -->"
+
+
+def _essence(content: str) -> str:
+    """Without what formatters and git change: spaces, margins, escapes and a table's rules."""
+    text = re.sub(r"(?m)^[ \t>]*(?:\.\.(?= |$)|[-:| ]+$)?", "", re.sub(r"\r\n?", "\n", content))
+    text = unicodedata.normalize("NFC", html.unescape(text))
+    return " ".join(text.translate({ord("_"): "*", ord("|"): " ", ord("\\"): ""}).split())
 
 
 def needs_seal(content: str) -> bool:
     return bool(foreign_words(content, ""))
+
+
+def says_the_same(old: str, new: str) -> bool:
+    """Whether sealing is all that `old` lacks, as in an article from before seals."""
+    texts = (_visible(SEAL.sub("", text)).split() for text in (old, new))
+    return old == new or (not SEAL.search(old) and next(texts) == next(texts))
 
 
 def foreign_words(old: str, new: str) -> list[str]:
@@ -33,8 +44,10 @@ def foreign_words(old: str, new: str) -> list[str]:
     seals, content = SEAL.findall(old), SEAL.sub("", old)
     if (len(seals) == 1 and seals[0] in seal_of(content)) or _is_placeholder(content):
         return []
-    if seals:  # so any edit is the author's, be it only to a number
-        tokens = (Counter(re.findall(r"\w+", SEAL.sub("", text))) for text in (old, new))
+    if seals:  # so any edit is the author's, be it only a digit or a sign
+        tokens = (
+            Counter(re.findall(r"\w+|\S", _essence(SEAL.sub("", text)))) for text in (old, new)
+        )
         return list(next(tokens) - next(tokens))
     return list(Counter(_words(content)) - Counter(_words(new)))
 
@@ -48,6 +61,10 @@ def _is_placeholder(content: str) -> bool:
 
 
 def _words(content: str) -> list[str]:
-    text = _TAG.sub(lambda tag: f" {' '.join(_AUTHORS_ATTRIBUTE.findall(tag[0]))} ", content)
-    text = _NUMBER.sub(" ", unicodedata.normalize("NFC", html.unescape(text)))
+    text = _NUMBER.sub(" ", _visible(content))
     return "".join(sign if sign.isalpha() else " " for sign in text).split()
+
+
+def _visible(content: str) -> str:
+    text = _TAG.sub(lambda tag: f" {' '.join(_AUTHORS_ATTRIBUTE.findall(tag[0]))} ", content)
+    return unicodedata.normalize("NFC", html.unescape(text))

@@ -14,6 +14,7 @@ import yaml
 
 from figmake.errors import FigmakeError
 from figmake.project.config import Article
+from figmake.project.files import relative
 from figmake.project.layout import Project, asset_path, is_in_place, repository_of
 
 MIRROR = "figmake-assets"
@@ -22,7 +23,11 @@ _SETTINGS_FILES = {
     "quarto": ("_quarto.yml", "_quarto.yaml"),
     "myst": ("conf.py", "myst.yml", "_toc.yml"),
     "rst": ("conf.py",),
-    "hugo": ("hugo.toml", "hugo.yaml", "hugo.json", "config.toml", "config/_default/hugo.toml"),
+    "hugo": tuple(
+        f"{stem}.{suffix}"
+        for stem in ("hugo", "config/_default/hugo", "config/_default/config", "config")
+        for suffix in ("toml", "yaml", "yml", "json")
+    ),
     "jekyll": ("_config.yml", "_config.yaml"),
 }
 
@@ -37,6 +42,7 @@ class Links:
     published: Path | None = None  # the site has only what lies below this folder
     mirror: Path | None = None  # where the other files are copied to
     has_plain_names: bool = False
+    labels: set[str] = field(default_factory=set)  # those that its site has given out
     copies: dict[str, str] = field(
         default_factory=dict
     )  # the file in `assets/`, by its copy's name
@@ -44,7 +50,8 @@ class Links:
     def to(self, file: str) -> str:
         path, name = asset_path(self.assets, file), self._name_of_copy(file)
         if self.mirror and (
-            self._is_unpublished(path) or (self.has_plain_names and _plain(file) != file)
+            self._is_unpublished(path)
+            or (self.has_plain_names and _plain(own := file.lstrip("./")) != own)
         ):
             path, self.copies[name] = self.mirror / name, file
         return self._address(path)
@@ -71,7 +78,7 @@ class Links:
 
 
 def _plain(file: str) -> str:
-    name = re.sub(r"[^\w.@/-]+", "_", file, flags=re.ASCII)
+    name = re.sub(r"(?<=/)[_.]|^[_.]", "x", re.sub(r"[^\w.@/-]+", "_", file, flags=re.ASCII))
     return file if name == file else f"{zlib.crc32(file.encode()):08x}-{name}"
 
 
@@ -84,6 +91,7 @@ class Sites:
     def __init__(self, project: Project) -> None:
         self._root, self._assets = project.root, project.root / project.config.assets
         self._repository = repository_of(project.root)
+        self._labels: dict[Path, set[str]] = {}
         self._mkdocs: dict[Path, MkDocs | None] = {}
 
     def target_of(self, page: Path) -> str:
@@ -107,7 +115,8 @@ class Sites:
 
     def _usual_links(self, page: Path, target: str) -> Links:
         def site(base: Path, published: Path, url: str = "", *, plain: bool = False) -> Links:
-            return Links(self._assets, base, url, published, published / MIRROR, plain)
+            labels = self._labels.setdefault(published, set())
+            return Links(self._assets, base, url, published, published / MIRROR, plain, labels)
 
         top = self._top(page, target)
         match target:
@@ -123,7 +132,7 @@ class Sites:
                 return site(page.parent, top or page.parent, plain=True)
             case "hugo":
                 static = (top or self._root) / "static"
-                return site(static, static, '{{< relref "/" >}}', plain=True)
+                return site(static, static, _hugo_address(static.parent), plain=True)
             case "jekyll":
                 return site(top or self._root, top or self._root, "{{ site.baseurl }}/", plain=True)
         return Links(self._assets, page.parent)
@@ -132,7 +141,7 @@ class Sites:
         """The folder of the generator's own settings, if they take this page in."""
         for folder in page.parents:
             names = [name for name in _SETTINGS_FILES.get(target, ()) if (folder / name).is_file()]
-            if names and _takes_in(target, folder / names[0], page):
+            if names and _takes_in(target, folder, folder / names[0], page):
                 return folder
             if folder == self._repository:
                 break
@@ -147,17 +156,24 @@ class Sites:
         return None
 
 
-def relative(path: Path, folder: Path) -> str:
-    return os.path.relpath(path, folder).replace(os.sep, "/")
-
-
-def _takes_in(target: str, settings: Path, page: Path) -> bool:
+def _takes_in(target: str, top: Path, settings: Path, page: Path) -> bool:
     if target == "hugo":
-        return page.is_relative_to(settings.parent / "content")
+        is_its_own = settings.name != "config.yaml" or b"baseurl" in settings.read_bytes().lower()
+        return is_its_own and page.is_relative_to(top / "content")
     if target == "jekyll":  # it copies a page without front matter as it is
         with open(page, "rb") as file:
             return file.read(6).removeprefix(b"\xef\xbb\xbf").startswith(b"---")
     return target != "myst" or settings.name != "conf.py" or b"myst" in settings.read_bytes()
+
+
+def _hugo_address(top: Path) -> str:
+    """That of the home page follows `--baseURL`, but each language has its own."""
+    files = [top / name for name in _SETTINGS_FILES["hugo"] if (top / name).is_file()]
+    text = files[0].read_text("utf-8", "replace") if files else ""
+    if not re.search(r"(?im)^\W*languages\b", text) and not any(top.glob("config/*/languages.*")):
+        return '{{< relref "/" >}}'
+    base = re.search(r"""(?i)baseurl["']?\s*[=:]\s*["']?(?:https?://[^/\s"']+)?([^\s"']*)""", text)
+    return f"/{base[1].strip('/')}/".replace("//", "/") if base else "/"
 
 
 def _config_in(folder: Path, stem: str) -> Path | None:

@@ -2,6 +2,7 @@
 
 import glob
 import json
+import math
 import os
 import re
 import sys
@@ -24,6 +25,9 @@ from figmake.project.records import read_records
 from figmake.rules.standalone import STEP_RULE, start_build
 from figmake.rules.verdict import EVERY_STEP, VERDICTS, articles_wait
 from figmake.run.processes import python_command
+
+_SPARE_MINUTES = 10
+_LONGEST_MINUTES = 365 * 24 * 60
 
 
 @contextmanager
@@ -124,7 +128,7 @@ class Jobs:
         """The name, the pattern of job ids and the resources of each rule that runs steps."""
         groups: dict[tuple[tuple[str, int | str], ...], list[str]] = {}
         for name, step in self._project.steps.items():
-            groups.setdefault(tuple(step.settings.resources.items()), []).append(job_id(name))
+            groups.setdefault(tuple(_resources(step.settings).items()), []).append(job_id(name))
         for number, resources in enumerate(sorted(groups, key=len)):
             pattern = "|".join(map(re.escape, groups[resources]))
             yield f"{STEP_RULE}_{number}" if number else STEP_RULE, pattern, dict(resources)
@@ -160,3 +164,10 @@ class Jobs:
         start = self._project.output_name("")
         exports = [path for path in self._project.config.exports.values() if path.startswith(start)]
         return [f"{start}manifest.json", *exports]
+
+
+def _resources(settings: Settings) -> dict[str, int | str]:
+    """A scheduler's limit, in minutes, must leave figmake time to report its own."""
+    runs = max(len(settings.themes), 1) + len(settings.variants)
+    minutes = min(runs * settings.timeout / 60 + _SPARE_MINUTES, _LONGEST_MINUTES)
+    return {"runtime": math.ceil(minutes), **settings.resources}

@@ -2,7 +2,8 @@
 
 import io
 import json
-from datetime import date, datetime, time
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 
@@ -108,8 +109,38 @@ def _describe_index(index: Any, keep: Any) -> dict[str, Any]:
         "levels": [
             _describe_column(pandas.Series(level, dtype=level.dtype), keep) for level in levels
         ],
-        "freq": getattr(index, "freqstr", None) if index.dtype.kind in "mM" else None,
+        "freq": _frequency(index) if index.dtype.kind in "mM" else None,
     }
+
+
+def _frequency(index: Any) -> str | None:
+    """Only one that its name gives back. The dates themselves are kept in any case."""
+    from pandas.tseries.frequencies import to_offset
+
+    with suppress(ValueError, AttributeError):
+        return index.freqstr if to_offset(index.freqstr) == index.freq else None
+    return None
+
+
+def _describe_zone(zone: Any) -> Any:
+    if name := getattr(zone, "key", None) or getattr(zone, "zone", None):
+        return name
+    if (offset := zone.utcoffset(None)) is not None:
+        return [offset.total_seconds(), zone.tzname(None)]
+    if file := getattr(zone, "_filename", None):  # dateutil's
+        return f"dateutil/{file.rpartition('zoneinfo/')[2]}"
+    raise TypeError(f"the time zone {zone} has no name. Convert it to one that has.")
+
+
+def _zone(described: Any) -> Any:
+    if isinstance(described, str):
+        return described
+    plain = timezone(timedelta(seconds=described[0]))
+    return (
+        plain
+        if described[1] in (None, str(plain))
+        else timezone(plain.utcoffset(None), described[1])
+    )
 
 
 def _index(layout: dict[str, Any], parts: Parts) -> Any:
@@ -136,7 +167,7 @@ def _describe_column(column: Any, keep: Any) -> dict[str, Any]:
         ends = (column.array.left, column.array.right)
         return {"ends": [_describe_index(end, keep) for end in ends], "closed": dtype.closed}
     if isinstance(dtype, pandas.DatetimeTZDtype):
-        return {"utc": keep(column.dt.tz_convert(None)), "zone": str(dtype.tz)}
+        return {"utc": keep(column.dt.tz_convert(None)), "zone": _describe_zone(dtype.tz)}
     if isinstance(dtype, pandas.PeriodDtype):
         return {"ordinals": keep(column.array.asi8), "dtype": str(dtype)}
     if isinstance(dtype, np.dtype) and not dtype.hasobject:
@@ -163,7 +194,7 @@ def _column(layout: dict[str, Any], parts: Parts) -> Any:
             ends = _index(left, parts), _index(right, parts)
             values = pandas.arrays.IntervalArray.from_arrays(*ends, closed)
         case {"utc": times, "zone": zone}:
-            values = pandas.DatetimeIndex(parts[times], tz="UTC").tz_convert(zone)
+            values = pandas.DatetimeIndex(parts[times], tz="UTC").tz_convert(_zone(zone))
         case {"ordinals": ordinals, "dtype": dtype}:
             kind = pandas.api.types.pandas_dtype(dtype)
             values = pandas.arrays.PeriodArray(parts[ordinals], dtype=kind)

@@ -1,7 +1,9 @@
 """What a script can record beside numbers and text: quantities, and markup."""
 
 from dataclasses import dataclass
+from functools import reduce
 from numbers import Integral
+from operator import mul
 from typing import Any
 
 from figmake.errors import FigmakeError
@@ -10,19 +12,27 @@ from figmake.typeset.formatting import format_value
 from figmake.typeset.text import read_markup
 
 
-class Markup(str):
-    def __init__(self, _: str) -> None:
-        read_markup(self)  # so that a mistake is reported at the script's line
+@dataclass(frozen=True)
+class Markup:
+    """No kind of `str`, which a data frame would turn into a plain one."""
+
+    text: str
+
+    def __post_init__(self) -> None:
+        read_markup(self.text)  # so that a mistake is reported at the script's line
+
+    def __str__(self) -> str:
+        return self.text
 
     def stored(self) -> dict[str, Any]:
-        return {"markup": str(self)}
+        return {"markup": self.text}
 
 
 @dataclass(frozen=True)
 class Quantity:
     value: float
     error: float | tuple[float, float] | None = None  # the pair is (below, above)
-    unit: str = ""
+    unit: str | Markup = ""
 
     def __format__(self, spec: str) -> str:
         return str(format_value(self.stored(), spec))
@@ -51,10 +61,15 @@ def quantity(value: Any, error: Any = None, unit: Any = None) -> Any:
     if _has_unit(value):
         value = value.to(unit) if unit else value
         unit = _unit_of(value)
-    elif unit and not isinstance(unit, str):
+    elif unit and not isinstance(unit, str | Markup):
         unit = _unit_of(1 * unit)
+    if getattr(unit, "scale", 1) != 1 and unit.bases:  # astropy's, as in 1e-17 erg / s
+        value, error = (
+            one if one is None or _has_unit(one) else one * unit for one in (value, error)
+        )
+        return quantity(value, error, reduce(mul, map(pow, unit.bases, unit.powers)))
     value, error = _magnitude(value, unit), _magnitude(error, unit, is_difference=True)
-    if not isinstance(unit, str | None):
+    if not isinstance(unit, str | Markup | None):
         unit = format(unit, "~P" if _is_from(unit, "pint") else "unicode")
     if isinstance(value, list):
         errors = _errors_of_each(error, len(value))
@@ -87,11 +102,11 @@ def _magnitude(value: Any, unit: Any, *, is_difference: bool = False) -> Any:
     if _has_unit(value):
         if not unit:
             raise FigmakeError("A quantity's error has a unit, but its value has none.")
-        own = _unit_of(value)
-        value = value.to(unit)
+        if is_difference and _is_from(value, "pint"):  # 1 K is 1 °C here, not -272
+            zero = value._REGISTRY.Quantity(0, unit)
+            value, unit = value - type(zero)(0, value.units), (zero - zero).units
+        value = value.to(getattr(unit, "function_unit", unit) if is_difference else unit)
         value = value.magnitude if _is_from(value, "pint") else value.value
-        if is_difference and _is_from(own, "pint"):  # 1 K is 1 °C here, not -272
-            value = value - own._REGISTRY.Quantity(0, own).to(unit).magnitude
     if isinstance(value, list | tuple) or len(getattr(value, "shape", ())):
         return [_magnitude(one, unit, is_difference=is_difference) for one in value]
     return value

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from figmake.capture.file_events import FileEvent
-from figmake.project.files import copy_atomically, is_tools_folder, size_and_time
+from figmake.project.files import copy_atomically, is_tools_folder, relative, size_and_time
 from figmake.project.layout import (
     LINK_MARK,
     ORIGINAL,
@@ -62,7 +62,7 @@ def scratch_copy(project: Project, *, alone: bool) -> Iterator[Project]:
     finally:
         discard_copy(root, programs_too=alone)
         changed = [file.path for file in files if alone and size_and_time(file.path) != file.stamp]
-        if names := ", ".join(os.path.relpath(path, project.root) for path in changed[:8]):
+        if names := ", ".join(relative(path, project.root) for path in changed[:8]):
             print(f"note: these changed while their copy was in use: {names}", file=sys.stderr)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 
 from figmake.capture.session import Capture
-from figmake.errors import FigmakeError, LoopStopped
+from figmake.errors import OUT_OF_MEMORY, FigmakeError, LoopStopped
 from figmake.patching import Patches
 from figmake.project.notebooks import EXTRA_ADVICE, read_cells
 from figmake.run.shadowing import NeighbourGuard
@@ -83,11 +83,12 @@ def describe_failure(error: BaseException, script: str) -> str:
     _drop_our_frames(report)
     if type(error).__name__ == "BdbQuit":
         return "It stopped at a breakpoint. For a prompt there, use `figmake build NAME --pdb`."
-    if not isinstance(error, FigmakeError):
+    if not isinstance(error, FigmakeError | MemoryError):
         return "".join(report.format()).rstrip()
     # A message of ours needs only the line of the script that led to it.
     lines = [frame for frame in report.stack if is_users(frame.filename)]
-    return "".join(traceback.format_list(lines[-1:])) + str(error)
+    advice = f"\n{OUT_OF_MEMORY}" * isinstance(error, MemoryError)
+    return "".join(traceback.format_list(lines[-1:])) + f"{error}{advice}".lstrip()
 
 
 def _drop_our_frames(report: traceback.TracebackException) -> None:

@@ -1,5 +1,6 @@
 """Make a record's table from rows, columns or a data frame."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -29,7 +30,7 @@ def to_table(name: str, data: Any, formats: Mapping[Any, str]) -> Table:
             raise FigmakeError(f"The table '{name}' has no column '{label}' to format.{hint}")
     rows = zip(*(cells for _, cells in columns), strict=True)
     return Table(
-        [one.stored() if isinstance(one, Markup) else one for one in headings],
+        [one.stored() if isinstance(one, Markup) else _heading(one) for one in labels],
         [formats.get(label, formats.get(_heading(label), "")) for label in labels],
         [[to_value(name, cell) for cell in row] for row in rows],
     )
@@ -42,17 +43,11 @@ def _columns(name: str, data: Any) -> Columns:
     if hasattr(data, "get_columns"):  # polars
         return [(column.name, column) for column in data.get_columns()]
     if names := getattr(getattr(data, "dtype", None), "names", None):  # NumPy and astropy
-        return [
-            (
-                one,
-                getattr(data[one], "quantity", data[one])
-                if getattr(data[one], "unit", None)
-                else data[one],
-            )
-            for one in names
-        ]
+        return [(one, _with_unit(data[one])) for one in names]
     rows = list(data)
     if isinstance(data, Mapping):
+        if any(hasattr(one, "reindex") for one in data.values()):  # series meet by their labels
+            return _columns(name, sys.modules["pandas"].DataFrame(data))
         if all(
             hasattr(one, "__len__") and not isinstance(one, str | Mapping) for one in data.values()
         ):
@@ -66,17 +61,24 @@ def _columns(name: str, data: Any) -> Columns:
     )
 
 
-def _index_columns(index: Any) -> Columns:
-    """Row numbers that are left from filtering or sorting are no labels."""
-    levels = map(index.get_level_values, range(index.nlevels))
+def _with_unit(column: Any) -> Any:
+    if not (getattr(column, "unit", None) and hasattr(column, "quantity")):
+        return column
+    masks = getattr(column, "mask", [False] * len(column))
     return [
-        ("" if level.name is None else level.name, level)
-        for level in levels
-        if level.name is not None or level.dtype.kind != "i" or index.nlevels > 1
+        None if is_masked else one for one, is_masked in zip(column.quantity, masks, strict=True)
     ]
+
+
+def _index_columns(index: Any) -> Columns:
+    """The numbers of the rows, in any order, are no labels."""
+    if index.names == [None] and index.dtype.kind == "i" and sorted(index) == [*range(len(index))]:
+        return []
+    levels = map(index.get_level_values, range(index.nlevels))
+    return [("" if level.name is None else level.name, level) for level in levels]
 
 
 def _heading(label: Any) -> str:
     if isinstance(label, tuple):
         return " ".join(map(str, label)).strip()
-    return label if isinstance(label, str) else str(label)
+    return str(label)

@@ -185,6 +185,7 @@ class Workspace:
     report = property(lambda self: self.folder / "report.pickle")
     log = property(lambda self: self.folder / "output.log")
     progress = property(lambda self: self.folder / "progress.txt")
+    stacks = property(lambda self: self.folder / "stacks.txt")
     arrays = property(lambda self: self.folder / "arrays.npz")
     capture = property(lambda self: self.folder / "capture")
     trace = property(lambda self: self.folder / "trace")

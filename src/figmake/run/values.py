@@ -56,6 +56,8 @@ def _leaves(flat: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def to_value(name: str, value: Any) -> Value:
+    if getattr(value, "ndim", 1) == 0 and getattr(value, "mask", False):
+        return None
     value = as_quantity(value)
     if isinstance(value, Quantity | Markup):
         return value.stored()

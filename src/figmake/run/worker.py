@@ -1,9 +1,11 @@
 """The process in which one script runs: `python -m figmake.run.worker WORKSPACE`."""
 
 import atexit
+import faulthandler
 import gc
 import os
 import pickle
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -38,6 +40,10 @@ def work(workspace: Workspace, task: Task) -> NoReturn:
         if not os.read(0, 1):
             os._exit(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if task.in_build and os.name == "posix":  # the preview asks where a slow step is
+        stacks = os.open(workspace.stacks, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        os.write(stacks, b"%d\n" % os.getpid())
+        faulthandler.register(signal.SIGURG, stacks, all_threads=False)
     os.chdir(task.folder)
     status = _Run(workspace, task).execute()
     # Python's own way out, which closes the files that the script left open. A forked process

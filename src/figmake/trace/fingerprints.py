@@ -18,7 +18,7 @@ from pathlib import Path
 from figmake.errors import FigmakeError
 from figmake.project.concealing import by_concealed, is_concealed, reveal
 from figmake.project.environment import step_environment
-from figmake.project.files import change_signature, digest_of, sha256_of, signature_of
+from figmake.project.files import change_signature, digest_of, relative, sha256_of, signature_of
 from figmake.project.git import Git
 from figmake.project.layout import in_copy, is_scratch_link, original_root
 from figmake.trace.libraries import Libraries, same_library
@@ -302,7 +302,7 @@ class Fingerprints:
 
 
 def _relative(path: str, base: Path) -> str:
-    return os.path.relpath(path, base).replace(os.sep, "/")
+    return relative(path, base)
 
 
 def _is_part(fragment: str, name: str) -> bool:

@@ -3,12 +3,15 @@
 import os
 from pathlib import Path
 
-from figmake.project.files import absolute
+from figmake.project.files import absolute, relative
 from figmake.project.layout import in_copy, original_root, repository_of, top_of_copy
 from figmake.trace.fingerprints import ANY_ANCESTOR
 from figmake.user_code import NOT_THE_USERS, as_prefixes
 
-_SYSTEM = ("/proc/", "/sys/", "/etc/", "/usr/share/zoneinfo")
+_SYSTEM = (
+    *("/proc/", "/sys/", "/etc/", "/usr/share/zoneinfo"),
+    *("/System/Library/", "/Library/Preferences/", "/private/etc/", "/private/var/db/", "/var/db/"),
+)
 # Python and Numba check these against the source themselves.
 _COMPILED = (".pyc", ".nbi", ".nbc")
 
@@ -49,12 +52,14 @@ class Scope:
         return path if is_cached else in_copy(path, self._original, self.root)
 
     def subject(self, path: str, *, is_relative: bool = True) -> str:
-        """`is_relative`: as the script spelt it. Raises ValueError for another drive."""
+        """`is_relative`: as the script spelt it."""
         if path.startswith(self._inside):
             return path.removeprefix(self._inside).replace(os.sep, "/")
         base = self.root if Path(path).is_relative_to(self._top) else self._original
-        subject = os.path.relpath(path, base).replace(os.sep, "/")
+        subject = relative(path, base)
         place = Path(os.path.normpath(self._original / subject))
-        if is_relative or place.is_relative_to(self._repository):  # it moves with the project
+        if (
+            is_relative or os.path.isabs(subject) or place.is_relative_to(self._repository)
+        ):  # it moves with the project
             return subject
         return ANY_ANCESTOR + subject.rpartition("../")[2]

@@ -80,16 +80,16 @@ class Trace:
             path
         )
         how = "probed" if kind == "exists" and not is_for_the_script else how
-        if key := self._key(kind, path, spelling):
-            with unobserved():
-                signature = signature_of(path)
-                self.log("read", Read(key, path, how, self.fingerprints.take(key), signature))
+        key = self._key(kind, path, spelling)
+        with unobserved():
+            signature = signature_of(path)
+            self.log("read", Read(key, path, how, self.fingerprints.take(key), signature))
 
     def runs(self, file: str, source: bytes) -> None:
         """The user's code, as it is about to be executed."""
         path = self.locate(file)
-        if not self.scope.is_ignored(path) and (key := self._key("code", path, file)):
-            self.log("code", key, path, source)
+        if not self.scope.is_ignored(path):
+            self.log("code", self._key("code", path, file), path, source)
             self.log("working_folder", os.getcwd())
 
     def wrote(self, path: str, *, appending: bool = False) -> None:
@@ -101,12 +101,8 @@ class Trace:
     def lost_track(self, reason: str) -> None:
         self.log("untracked", reason)
 
-    def _key(self, kind: str, path: str, spelling: str) -> str | None:
-        try:
-            return f"{kind}:{self.scope.subject(path, is_relative=not os.path.isabs(spelling))}"
-        except ValueError:
-            self.lost_track("reads from another drive")
-            return None
+    def _key(self, kind: str, path: str, spelling: str) -> str:
+        return f"{kind}:{self.scope.subject(path, is_relative=not os.path.isabs(spelling))}"
 
     def _is_input(self, kind: str, path: str, origin: Origin) -> bool:
         if self.scope.is_ignored(path) or (path in self._replaced and kind != "folder"):

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from contextlib import suppress
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
@@ -18,16 +19,28 @@ ACCENTS = dict(zip("^¯―~˙¨→", "\u0302\u0304\u0305\u0303\u0307\u0308\u20d7
 def as_mathml(tex: str, display: str = "inline") -> Element:
     """The text of its elements is plain, with no character references left."""
     try:
-        math = convert_to_element(tex.replace("{aligned}", "{align*}"), display=display)
+        known = tex.replace("{aligned}", "{align*}").replace(r"\tag{", r"\qquad\tag{")
+        math = convert_to_element(known, display=display)
     except Exception as error:  # the converter's errors have no other class in common
         raise FigmakeError(f"the formula '{tex[:60]}' cannot be read as TeX.") from error
     for element in math.iter():
         text = element.text = html.unescape(element.text or "")
         if re.match(r"\\[A-Za-z]", text):
             raise FigmakeError(f"the formula '{tex[:60]}' has {text}, which only TeX can know.")
+        if (style := element.get("mathvariant", "normal")) != "normal" and text:
+            element.text = "".join(_styled(letter, style) for letter in text)
         if text == "/":
             element.attrib |= {"lspace": "0", "rspace": "0"}
     return math
+
+
+def _styled(letter: str, style: str) -> str:
+    """Browsers ignore `mathvariant`, and want the letter that Unicode has for it."""
+    name = re.sub("^(LATIN|GREEK) | LETTER", "", unicodedata.name(letter, ""))
+    for words in (style.upper().replace("BOLD-", "BOLD "), style.upper().partition("-")[0]):
+        with suppress(KeyError):
+            return unicodedata.lookup(f"MATHEMATICAL {words} {name}")
+    return letter
 
 
 def as_plain_text(tex: str) -> str:
@@ -44,7 +57,8 @@ def _plain(element: Element) -> str:
         case "mover", [base, over] if over in ACCENTS:
             return base + ACCENTS[over]
         case "msup" | "mover", [base, over]:
-            return base + _script(over, _RAISED, "^")
+            is_compound = " " in base.strip() and not base.endswith((")", "]", "|"))
+            return (_grouped(base) if is_compound else base) + _script(over, _RAISED, "^")
         case "msub" | "munder", [base, under]:
             return base + _script(under, _LOWERED, "_")
         case "msubsup" | "munderover", [base, under, over]:

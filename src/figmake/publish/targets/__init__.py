@@ -3,6 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
+from figmake.errors import FigmakeError
 from figmake.project.layout import Project
 from figmake.publish.picture import Picture
 from figmake.publish.sites import Sites
@@ -32,11 +33,14 @@ def exporter(kind: str) -> Exporter:
 
 
 def figure_markup(project: Project, picture: Picture, target: str, from_folder: Path) -> str:
-    """What to paste into a document in that folder to show the picture."""
+    """What to paste into a document in that folder. Raises FigmakeError if nothing would work."""
     if target not in DIALECTS:
+        if target not in project.config.exports:
+            raise FigmakeError(f"it needs `exports: {{{target}: ...}}`.")
         usage: str = import_module(f"{__name__}.{target}").usage(picture)
         return usage
-    sites, page = Sites(project), from_folder / "index.md"
-    if target == "mkdocs" and not sites.mkdocs_of(page):
-        page = project.root / "docs/index.md"
-    return "\n".join(DIALECTS[target].figure(picture, sites.links(page, target)))
+    links = Sites(project).links(from_folder / "index.md", target)
+    lines = DIALECTS[target].figure(picture, links)
+    if links.copies:
+        raise FigmakeError("it needs copies of the files, which only a marker keeps up.")
+    return "\n".join(lines)

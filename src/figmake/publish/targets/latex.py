@@ -50,6 +50,8 @@ _USE = re.compile(
 
 
 def usage(picture: Picture) -> str:
+    if not picture.for_print(_FILES):
+        raise picture.lacks_for_print("LaTeX", "pdf")
     return rf"\figmakefigure{{{_key(picture.name)}}}"
 
 

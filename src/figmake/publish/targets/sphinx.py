@@ -64,8 +64,10 @@ class _Sphinx(Dialect, ABC):
         def figure(address: str, name: str = "") -> list[str]:
             return self.directive("figure", address, options | {"name": name}, caption)
 
-        name = f"fig-{label(picture.name)}" * bool(caption)
-        if printed == shown or not links.mirror:
+        name = f"fig-{label(picture.name)}"
+        name = "" if name in links.labels or not caption else name
+        links.labels.add(name)
+        if printed == shown or not links.mirror or not (printed or moving):
             return figure(links.to(shown.file), name)
         # Of the files that fit a wildcard, HTML would take a PNG ahead of a GIF.
         if printed and not (moving and printed.file.endswith(".png")):
@@ -90,6 +92,8 @@ class _Sphinx(Dialect, ABC):
 
 
 class MyST(_Sphinx):
+    syntax: Syntax = "myst"
+
     def escape(self, text: str) -> str:
         """Sphinx's smart quotes would take a backslash for an escape."""
         return self.role("literal", "\\").join(map(super().escape, text.split("\\")))
@@ -100,7 +104,8 @@ class MyST(_Sphinx):
     def directive(
         self, name: str, argument: str, options: dict[str, str], body: list[str]
     ) -> list[str]:
-        fence = "`" * (3 + any(line.startswith("```") for line in body))
+        """With tildes, which cannot close the backticks of a directive around it."""
+        fence = "~" * (3 + any(line.startswith("~~~") for line in body))
         settings = [
             f":{key}: {json.dumps(v, ensure_ascii=False)}" for key, v in options.items() if v
         ]

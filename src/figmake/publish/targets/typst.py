@@ -27,6 +27,8 @@ _USE = re.compile(
 
 
 def usage(picture: Picture) -> str:
+    if not picture.for_print(_FILES):
+        raise picture.lacks_for_print("Typst", "svg")
     return f"#figmake-figure({_literal(picture.name)})"
 
 

@@ -15,7 +15,7 @@
 
 #let figmake-value(name, ..format) = {
   let spellings = _formats.zip(_find("value", _values, name)).filter(pair => pair.last() != none)
-  let format = format.pos().at(0, default: "")
+  let format = format.pos().at(0, default: format.named().at("format", default: ""))
   let found = spellings.find(pair => pair.first() == format)
   if found == none {
     let known = spellings.map(pair => repr(pair.first())).join(" ")

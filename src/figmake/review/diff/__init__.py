@@ -1,47 +1,43 @@
-"""`figmake diff`: what changed in `assets/` since a commit."""
+"""`figmake diff`: what changed in the pictures and numbers since a commit."""
 
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from figmake.build.plan import stale_steps
+from figmake.build.standing import standings
 from figmake.compare.values import changes
 from figmake.errors import FigmakeError
 from figmake.project.facts import read_facts
 from figmake.project.layout import Project, is_in_place
 from figmake.project.manifest import Asset, Manifest
+from figmake.project.records import manifest_of, read_record, recorded_names
 from figmake.review.diff import git
 from figmake.review.diff.files import changed_pictures, versions
 from figmake.review.diff.model import Diff
+from figmake.review.diff.renames import renamed_pictures, renamed_steps, with_new_names
 from figmake.review.diff.views import add_views
 
 
 def diff(project: Project, ref: str) -> Diff:
-    commit = git.resolve(project.root, ref)
+    commit, assets = git.resolve(project.root, ref), project.output_name("")
     with TemporaryDirectory(dir=project.cache_folder("trials")) as scratch:
-        checkout, assets = (
-            git.Checkout(project.root, commit, Path(scratch)),
-            project.output_name(""),
-        )
+        checkout = git.Checkout(project.root, commit, Path(scratch))
         checkout.extract(lambda path: path.startswith(assets))
         old = replace(project, root=checkout.root, assets=checkout.root / assets)
         try:
-            before = Manifest.read(old.manifest_path)
+            before = _outputs(old)
         except FigmakeError as error:
             raise FigmakeError(f"{assets}manifest.json cannot be read at '{ref}'.") from error
-        after = Manifest.read(project.manifest_path)
-        in_place = {*filter(is_in_place, before.assets | after.assets)}
+        after = _outputs(project)
+        in_place = filter(is_in_place, before.assets | after.assets)
         checkout.extract({*map(project.output_name, in_place)}.__contains__)
+        steps = renamed_steps(old, project, lambda paths: checkout.extract(paths.__contains__))
+        before = with_new_names(before, steps)
         before = replace(before, assets=_adopted(old, after) | before.assets)
-        # What git ignores is in no commit, but its hash is.
-        same = {
-            n
-            for n, a in after.assets.items()
-            if before.assets.get(n) == a and not old.shown_asset(n)
-        }
-        after = replace(after, assets={n: a for n, a in after.assets.items() if n not in same})
-        pictures = changed_pictures(versions(old, before), versions(project, after))
+        after = replace(after, assets=_without_ignored(old, before, after))
+        names = renamed_pictures(before, after, steps)
+        pictures = changed_pictures(versions(old, before), versions(project, after), names)
         visible = [picture for picture in pictures if picture.status != "noise"]
         add_views(visible)
     return Diff(
@@ -51,8 +47,22 @@ def diff(project: Project, ref: str) -> Diff:
         pictures=visible,
         noise=[picture.name for picture in pictures if picture.status == "noise"],
         values=list(changes(before, after, steps={})),  # a reviewer sees tolerated changes too
-        stale=list(stale_steps(project)),
+        renamed_steps=steps,
+        standings=standings(project),
+        lacks_manifest=not project.manifest_path.exists(),
     )
+
+
+def _outputs(project: Project) -> Manifest:
+    """The records stand in for a missing manifest, and know more of each animation."""
+    records = {n: record for n in recorded_names(project) if (record := read_record(project, n))}
+    path = project.manifest_path
+    manifest = Manifest.read(path) if path.exists() else manifest_of(records)
+    for record in records.values():
+        for name, asset in record.assets.items():
+            if manifest.assets.get(name) == replace(asset, timeline=""):
+                manifest.assets[name] = asset
+    return manifest
 
 
 def _adopted(old: Project, after: Manifest) -> dict[str, Asset]:
@@ -61,6 +71,16 @@ def _adopted(old: Project, after: Manifest) -> dict[str, Asset]:
     for name, asset in after.assets.items():
         if is_in_place(name) and (path := old.shown_asset(name)):
             with suppress(FigmakeError):
-                facts = read_facts(path)
-                assets[name] = replace(asset, **vars(facts), frames_drawn=facts.frames_stored)
+                facts = vars(read_facts(path))
+                frames = facts["frames_stored"]
+                assets[name] = replace(asset, **facts, frames_drawn=frames, timeline="")
     return assets
+
+
+def _without_ignored(old: Project, before: Manifest, after: Manifest) -> dict[str, Asset]:
+    """What git ignores is in no commit, but its hash there tells that it has not changed."""
+    return {
+        name: asset
+        for name, asset in after.assets.items()
+        if before.assets.get(name) != asset or old.shown_asset(name)
+    }

@@ -9,6 +9,7 @@ STATUS = {
     "changed": "changed",
     "added": "added",
     "removed": "removed",
+    "renamed": "renamed",
     "noise": "looks the same",
     "same": "identical",
 }

@@ -26,13 +26,24 @@ def versions(project: Project, manifest: Manifest) -> dict[str, Version]:
     return found
 
 
-def changed_pictures(before: dict[str, Version], after: dict[str, Version]) -> list[PictureChange]:
+def changed_pictures(
+    before: dict[str, Version], after: dict[str, Version], renamed: dict[str, str]
+) -> list[PictureChange]:
+    """`renamed` has the new name of a picture by its old."""
+
+    def key(name: str, version: Version) -> tuple[str, str]:
+        old = version.asset.picture
+        return renamed.get(old, old), name.replace(old, renamed.get(old, old), 1)
+
+    olds, news = ({key(*item): item[1] for item in side.items()} for side in (before, after))
     files: dict[str, list[FileChange]] = {}
-    for name, version in sorted((before | after).items()):
-        old, new = before.get(name), after.get(name)
-        change = FileChange(name, _status(old, new), old, new)
-        files.setdefault(version.asset.picture, []).append(change)
-    pictures = [PictureChange(name, sorted(group, key=_order)) for name, group in files.items()]
+    for picture, name in sorted(olds | news):
+        old, new = olds.get((picture, name)), news.get((picture, name))
+        files.setdefault(picture, []).append(FileChange(name, _status(old, new), old, new))
+    was = {new: old for old, new in renamed.items()}
+    pictures = [
+        PictureChange(name, sorted(files[name], key=_order), was.get(name)) for name in files
+    ]
     return [picture for picture in pictures if picture.status != "same"]
 
 

@@ -1,6 +1,7 @@
 """Compare every frame of two animations, and keep as many for the page as it has room for."""
 
 import math
+import statistics
 from io import BytesIO
 
 import numpy as np
@@ -10,6 +11,7 @@ from figmake.compare.pictures import decode
 from figmake.compare.pixels import differ
 from figmake.compare.timeline import Spans, in_step
 from figmake.encode import Pixels
+from figmake.encode.timeline import read_timeline
 from figmake.review.diff.model import FileChange, Film, Shot, Version
 from figmake.review.pages import data_uri
 
@@ -21,8 +23,10 @@ _DEFAULT_FRAME_MS = 100  # a folder of frames has no timing
 def film_of(file: FileChange, allowance: int) -> Film:
     """`allowance` is in bytes. The first frame of a change may take up to twice as many."""
     frames = max(side.frames for side in file.sides)
-    one_for_one = all(side.asset.frames_stored == side.asset.frames_drawn for side in file.sides)
-    spans = [_by_frame(side, one_for_one) if side else () for side in (file.before, file.after)]
+    spans = [_by_frame(side) if side else () for side in (file.before, file.after)]
+    digests = [read_timeline(side.asset.timeline)[1] for side in file.sides]
+    # A lossy format's errors go on differing after a change, where the drawn frames do not.
+    as_drawn = [was == now for was, now in zip(digests[0], digests[-1], strict=False)]
     shrink = math.ceil(max(max(s.asset.width, s.asset.height) for s in file.sides) / _LONGEST_SIDE)
     patches = _Patches()
     tracks = [_Track(patches, file.background, shrink) for _ in spans]
@@ -30,31 +34,44 @@ def film_of(file: FileChange, allowance: int) -> Film:
     shots: list[Shot] = []
     complete = True
     for start, end, old, new in in_step(*spans):
-        opens_run = False
-        if file.status == "changed" and (
-            old is None or new is None or differ(old, new, file.grain)
+        opens_run, doubtful = False, [n for n in range(start, end) if not any(as_drawn[n : n + 1])]
+        if (
+            file.status == "changed"
+            and doubtful
+            and (old is None or new is None or differ(old, new, file.grain))
         ):
-            opens_run = not runs or runs[-1].stop != start
-            runs.append(range(start if opens_run else runs.pop().start, end))
+            for frame in doubtful:
+                goes_on = bool(runs) and runs[-1].stop == frame
+                runs.append(range(runs.pop().start if goes_on else frame, frame + 1))
+                opens_run |= not goes_on
         used = max(patches.size / max(allowance, 1), len(shots) / _MAX_SHOTS)
         # Frames are spread evenly, after a head start that pays for the first, whole one.
         if not shots or end == frames or used < (2 if opens_run else 0.2 + 0.8 * end / frames):
             shots.append(Shot(start, end, tracks[0].advance(old), tracks[1].advance(new)))
         else:
             complete = False
-    newest = file.sides[-1]
-    frame_ms = newest.asset.duration_ms / newest.frames or _DEFAULT_FRAME_MS
+    frame_ms = statistics.median(_delays(file.sides[-1])) or _DEFAULT_FRAME_MS
     return Film(frames, frame_ms, runs, list(patches.numbers), shots, complete)
 
 
-def _by_frame(version: Version, one_for_one: bool) -> Spans:
-    """Spans in frames drawn. Where a file merges equal frames, their time tells how many."""
+def _delays(version: Version) -> list[float]:
+    """Even ones, for a file that figmake did not draw."""
+    delays = read_timeline(version.asset.timeline)[0]
+    return delays or [version.asset.duration_ms / version.frames] * version.frames
+
+
+def _by_frame(version: Version) -> Spans:
+    """Each stored frame ends with the drawn frame that ends nearest to it in time."""
+    asset, clock = version.asset, 0.0
+    is_one_for_one = not asset.timeline and asset.frames_stored == asset.frames_drawn
+    ends = np.cumsum([0, *_delays(version)])
+    midpoints = (ends[:-1] + ends[1:]) / 2
     stored = (frame for path in version.paths for frame in decode(path))
-    clock, duration = 0.0, version.asset.duration_ms
     for count, (pixels, frame_ms) in enumerate(stored, 1):
         clock += frame_ms
-        exact = one_for_one or not frame_ms
-        yield pixels, count if exact else round(version.frames * clock / duration)
+        is_last = count == asset.frames_stored
+        nearest = version.frames if is_last else int(np.searchsorted(midpoints, clock))
+        yield pixels, count if is_one_for_one or not frame_ms else nearest
 
 
 def webp_uri(image: Image.Image) -> str:

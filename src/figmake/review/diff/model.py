@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from figmake.build.standing import Standing
 from figmake.compare.pictures import grain_of
 from figmake.compare.pixels import Grain
 from figmake.compare.values import Change
@@ -12,7 +13,7 @@ from figmake.project.config import THEMES
 from figmake.project.manifest import Asset
 from figmake.review.diff.git import Commit
 
-Status = Literal["changed", "added", "removed", "noise", "same"]
+Status = Literal["changed", "added", "removed", "renamed", "noise", "same"]
 _RUNS_LISTED = 12
 
 
@@ -102,14 +103,22 @@ class View:
 class PictureChange:
     name: str
     files: list[FileChange]
+    old_name: str | None = None
     views: list[View] = field(default_factory=list)
 
     @property
     def status(self) -> Status:
         statuses = {file.status for file in self.files}
+        if self.old_name and statuses <= {"noise", "same"}:
+            return "renamed"
         if len(statuses) == 1:
             return statuses.pop()
         return "noise" if statuses == {"noise", "same"} else "changed"
+
+    @property
+    def remarks(self) -> str:
+        frames = self.views[0].changed_frames if self.views else ""
+        return "; ".join(filter(None, [self.old_name and f"was {self.old_name}", frames]))
 
 
 @dataclass(frozen=True)
@@ -120,14 +129,27 @@ class Diff:
     pictures: list[PictureChange]
     noise: list[str]  # pictures whose bytes changed, and nothing that can be seen
     values: list[Change]
-    stale: list[str]
+    renamed_steps: dict[str, str]
+    standings: dict[str, Standing]
+    lacks_manifest: bool
+
+    @property
+    def failures(self) -> dict[str, str]:
+        return {name: one.details for name, one in self.standings.items() if one.has_failed}
+
+    @property
+    def stale(self) -> list[str]:
+        return [name for name, one in self.standings.items() if not one.has_failed]
 
     @property
     def headline(self) -> str:
         pictures = Counter(picture.status for picture in self.pictures)
         counts = [
-            (pictures[status], f"picture {status}") for status in ("changed", "added", "removed")
+            (pictures[status], f"picture {status}")
+            for status in ("changed", "added", "removed", "renamed")
         ]
-        counts.append((len(self.values), "value changed"))
+        counts.append((len({change.name for change in self.values}), "value changed"))
+        counts.append((len(self.renamed_steps), "step renamed"))
+        counts.append((len(self.failures), "step failed"))
         parts = [f"{n:,} {what if n == 1 else what.replace(' ', 's ')}" for n, what in counts if n]
         return f"{', '.join(parts)}." if parts else "No picture or value changed."

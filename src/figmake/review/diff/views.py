@@ -50,12 +50,12 @@ def _preference(file: FileChange) -> tuple[int, ...]:
 
 def _view(file: FileChange, allowance: int) -> View:
     if not any(side.moves for side in file.sides):
-        return View(file, stills=[_still(side.paths[0]) for side in file.sides])
+        return View(file, stills=[still_address(side.paths[0]) for side in file.sides])
     film = film_of(file, allowance)
     return View(file, film.changed_frames if file.status == "changed" else "", film=film)
 
 
-def _still(path: Path) -> str:
+def still_address(path: Path) -> str:
     if path.suffix.lower() == ".svg":
         return data_uri(path.read_bytes(), path.name)
     image = Image.fromarray(next(decode(path))[0])

@@ -2,23 +2,26 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
 
+from figmake.build.standing import Standing
+from figmake.errors import FigmakeError
 from figmake.project.config import THEMES
+from figmake.project.files import signature_of
 from figmake.project.layout import Project
 from figmake.project.manifest import KB
-from figmake.review.gallery.entries import Notice, gallery_entries
+from figmake.review.gallery.entries import Notice, gallery_entries, notice_of
 from figmake.review.pages import data_uri, render_page
 
 MAX_EMBEDDED_MB = 32
 
 
-def report_page(project: Project, stale: Mapping[str, list[str]]) -> str:
-    """The gallery as one file, with the pictures inside it. `stale` gives reasons by step."""
-    notices = {
-        name: Notice("warn", "Out of date", "\n".join(reasons)) for name, reasons in stale.items()
-    }
+def report_page(project: Project, standings: Mapping[str, Standing]) -> str:
+    """The gallery as one file, with the pictures inside it."""
+    notices = {name: notice_of(standing) for name, standing in standings.items()}
     return gallery_page(project, notices, partial(_embedded, project))
 
 
@@ -36,7 +39,9 @@ def gallery_page(
         entries=gallery_entries(project),
         notices=notices,
         backgrounds={theme: _background(project, theme) for theme in THEMES},
-        address=address,
+        address=lambda file: (
+            _drawn(project, file) if file.lower().endswith(".pdf") else address(file)
+        ),
         layout=layout,
         max_embedded_mb=MAX_EMBEDDED_MB,
         **context,
@@ -55,3 +60,18 @@ def _embedded(project: Project, file: str) -> str | None:
     if not path.is_file() or path.stat().st_size > MAX_EMBEDDED_MB * KB * KB:
         return None
     return data_uri(path.read_bytes(), file)
+
+
+def _drawn(project: Project, file: str) -> str | None:
+    """A PDF's first page, which a browser cannot show as an image."""
+    path = project.shown_asset(file)
+    return _first_page(path, signature_of(path)) if path else None
+
+
+@lru_cache(maxsize=512)
+def _first_page(path: Path, _signature: object) -> str | None:
+    from figmake.review.diff.views import still_address
+
+    with suppress(FigmakeError):
+        return still_address(path)
+    return None

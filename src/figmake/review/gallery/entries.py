@@ -4,10 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from figmake.build.standing import Standing
 from figmake.project.config import Step
 from figmake.project.layout import Project
 from figmake.project.records import Record, manifest_of, read_records
-from figmake.publish import article_paths
+from figmake.publish.articles import find_pages
 from figmake.publish.catalogue import Catalogue
 from figmake.review.gallery.exhibits import Exhibit, exhibit_of
 from figmake.trace.fingerprints import ABSENT
@@ -36,6 +37,12 @@ class Notice(NamedTuple):
     details: str
 
 
+def notice_of(standing: Standing) -> Notice:
+    if standing.has_failed:
+        return Notice("bad", "Failed when it last ran", standing.details)
+    return Notice("warn", "Out of date", standing.details)
+
+
 @dataclass(frozen=True)
 class GalleryEntry:
     step: Step
@@ -50,10 +57,10 @@ def gallery_entries(project: Project) -> list[GalleryEntry]:
     """Scenes by name, then experiments."""
     records = read_records(project)
     catalogue = Catalogue(project, manifest_of(records))
-    folder = next((path.parent for path in article_paths(project)), project.root)
+    article = next(iter(find_pages(project, [])), None)
     exhibits, users = defaultdict(list), defaultdict(list)
     for picture in catalogue.pictures.values():
-        exhibits[picture.scene].append(exhibit_of(project, catalogue, picture, folder))
+        exhibits[picture.scene].append(exhibit_of(project, catalogue, picture, article))
     steps = sorted(project.steps.values(), key=lambda step: (not step.is_scene, step.name))
     for step in steps:
         for need in step.settings.needs:

@@ -2,17 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from figmake.errors import FigmakeError
 from figmake.project.config import THEMES
+from figmake.project.files import relative
 from figmake.project.layout import Project, is_in_place
 from figmake.project.manifest import KB, Asset
 from figmake.publish import Picture, figure_markup
+from figmake.publish.articles import Page
 from figmake.publish.catalogue import Catalogue
 from figmake.publish.picture import Rendition
-from figmake.publish.sites import relative
+from figmake.publish.sites import Links
 from figmake.publish.targets import DIALECTS
 from figmake.publish.targets.dialect import ANIMATIONS, STILLS
 
@@ -44,8 +46,10 @@ class Exhibit:
         return any(row.share and row.share > 1 for row in self.files)
 
 
-def exhibit_of(project: Project, catalogue: Catalogue, picture: Picture, folder: Path) -> Exhibit:
-    """The markup is for a document in `folder`."""
+def exhibit_of(
+    project: Project, catalogue: Catalogue, picture: Picture, article: Page | None
+) -> Exhibit:
+    """The markup is for this article, and for other documents in its folder."""
     problems = [problem for asset in picture.files.values() for problem in asset.problems]
     try:
         picture = catalogue.picture(picture.name)
@@ -55,7 +59,7 @@ def exhibit_of(project: Project, catalogue: Catalogue, picture: Picture, folder:
         picture,
         [_pane(picture, theme) for theme in THEMES],
         _file_rows(picture, project.steps[picture.scene].settings.max_kb),
-        _markup(project, picture, folder),
+        _markup(project, picture, article),
         list(dict.fromkeys(problems)),
     )
 
@@ -68,7 +72,8 @@ def _pane(picture: Picture, theme: str) -> Pane:
     if moving := sharpest(picture.animations([*ANIMATIONS, "mp4"])):
         return Pane(theme, moving, still)
     # What is left is a PDF or the like, or a folder of frames, of which the last is shown.
-    others = [Rendition(*item) for item in sorted(picture.files.items(), reverse=True)]
+    others = picture.stills(["pdf"])
+    others = others or [Rendition(*item) for item in sorted(picture.files.items(), reverse=True)]
     return Pane(theme, still or sharpest(others) or others[0], None)
 
 
@@ -96,11 +101,20 @@ def _plainest_first(item: tuple[str, Asset]) -> tuple[object, ...]:
     return asset.role, PurePosixPath(name).suffix, asset.theme == "dark", asset.scale
 
 
-def _markup(project: Project, picture: Picture, folder: Path) -> dict[str, str]:
-    markup = {"Marker, kept up to date": f"<!-- figure {picture.name} -->\n<!-- / -->"}
+def _markup(project: Project, picture: Picture, article: Page | None) -> dict[str, str]:
+    """Only what works when it is pasted."""
+    markup, folder = {}, article.path.parent if article else project.root
+    page = article or Page(folder, "", "github", Links(project.assets, folder))
+    with suppress(FigmakeError):  # it has no file that the page can show
+        dialect = DIALECTS[page.target]
+        dialect.figure(picture, page.links)
+        start = ".. " * (dialect.syntax == "rst")
+        markup["Marker, kept up to date"] = (
+            f"{start}<!-- figure {picture.name} -->\n{start}<!-- / -->"
+        )
     place = "" if folder == project.root else f", in {relative(folder, project.root)}/"
     for target, label in _TARGETS.items():
-        with suppress(FigmakeError):  # it has no file that this target can show
+        with suppress(FigmakeError):
             text = figure_markup(project, picture, target, folder)
             markup[label + (place if target in DIALECTS else "")] = text
     return markup

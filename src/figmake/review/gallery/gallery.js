@@ -1,5 +1,4 @@
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const filter = document.getElementById("filter");
 const posters = document.getElementById("posters");
 const announcement = document.getElementById("announcement");
 const isPressed = (button) => button.getAttribute("aria-pressed") === "true";
@@ -18,13 +17,6 @@ function applyTools() {
   for (const source of all(".pane source")) {
     source.media = isPressed(posters) ? "all" : "not all";
   }
-  const wanted = filter.value.trim().toLowerCase();
-  const steps = all(".step");
-  for (const step of steps) {
-    step.hidden = !!wanted && !step.textContent.toLowerCase().includes(wanted);
-  }
-  const count = steps.filter((step) => !step.hidden).length;
-  announce(wanted ? `${count} of ${steps.length} shown` : "");
 }
 
 async function copy(button) {
@@ -36,7 +28,7 @@ async function copy(button) {
     getSelection().selectAllChildren(markup ?? button);
     announce("This browser allows no copying here. The text is selected instead.", "copied");
   }
-  fading = setTimeout(applyTools, 2000);
+  fading = setTimeout(announce, 2000, "");
 }
 
 document.addEventListener("click", ({ target }) => {
@@ -49,9 +41,6 @@ document.addEventListener("click", ({ target }) => {
   } else if (button === posters) {
     posters.setAttribute("aria-pressed", !isPressed(posters));
     applyTools();
-  } else if (filter.value && target.closest("a[href^='#step-']")) {
-    filter.value = "";
-    applyTools();
   }
 });
 
@@ -62,7 +51,6 @@ document.addEventListener("change", ({ target }) => {
   });
 });
 
-filter.addEventListener("input", applyTools);
 document.addEventListener("refreshed", applyTools);
 posters.setAttribute("aria-pressed", matchMedia("(prefers-reduced-motion: reduce)").matches);
 applyTools();

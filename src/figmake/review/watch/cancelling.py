@@ -1,17 +1,20 @@
-"""Give up a build when a script that it is running has been edited, as one that hangs will be."""
+"""Give up a build when what a running step has read is edited, as it will be if the step hangs."""
 
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from pickle import UnpicklingError
 
 from figmake.build.freshness import settings_fingerprints
-from figmake.build.session import Session
 from figmake.errors import FigmakeError
+from figmake.project.files import signature_of
 from figmake.project.layout import Project
-from figmake.project.records import read_record
-from figmake.review.watch.saves import Saves
+from figmake.trace.events import Events
+from figmake.trace.scope import Scope
+from figmake.trace.trace import Read
 
 _LOOK_SECONDS = 0.5
 
@@ -20,35 +23,56 @@ class Superseded(KeyboardInterrupt):
     """A build cleans up after this as it does after Ctrl-C."""
 
 
-def running_step_was_edited(project: Project, saves: Saves) -> bool:
+def was_edited(project: Project, running: Mapping[str, Path], saved: Collection[str]) -> bool:
     """Steps that the save does not concern are left to finish, however long they take."""
-    if not (saved := saves.peek()):
+    if not saved:
         return False
-    # The build may not have begun, or the config may be half typed.
-    with suppress(OSError, EOFError, KeyError, FigmakeError):
-        session, now = Session.load(project.root), Project.load(project.root)
-        for name in (session.names[job] for job in os.listdir(session.work)):
-            step, record = project.steps[name], read_record(project, name)
-            keys = record.inputs if record else ()
-            code = [step.script, *(key[5:] for key in keys if key.startswith("code:"))]
-            if any(os.path.normpath(project.root / path) in saved for path in code):
-                return True
-            if settings_fingerprints(project, step) != settings_fingerprints(now, now.steps[name]):
-                return True
+    # The step may have ended, or the config may be half typed.
+    with suppress(OSError, EOFError, UnpicklingError, FigmakeError):
+        traces = (trace for folder in running.values() for trace in folder.glob("*/trace"))
+        scope = Scope(project.root, project.config.assets)
+        if any(_has_read_old(Events(trace, scope), saved) for trace in traces):
+            return True
+        now = Project.load(project.root)
+        return any(
+            name not in now.steps
+            or settings_fingerprints(project, project.steps[name])
+            != settings_fingerprints(now, now.steps[name])
+            for name in running
+        )
     return False
+
+
+def _has_read_old(events: Events, saved: Collection[str]) -> bool:
+    edited = {path for path in saved if not events.is_own(path)}
+    edited -= {path for path in edited if not os.path.exists(path)}  # an editor may be saving it
+    return any(
+        path in edited and Path(path).read_bytes() != source
+        for path, source in events.code.values()
+    ) or any(
+        read.path in edited
+        and signature_of(read.path) != read.signature
+        and not os.path.isdir(read.path)
+        and not _may_be_its_own(events, read)
+        for read in events.reads.values()
+    )
+
+
+def _may_be_its_own(events: Events, read: Read) -> bool:
+    """A database, or what it gave to compiled code or a program, may change as it runs."""
+    is_handed_on = "compiled" in events.ways[read.path] or read.path in events["named"]
+    return is_handed_on or read.key.startswith("database:")
 
 
 @contextmanager
 def cancelled_when(condition: Callable[[], bool]) -> Iterator[None]:
     """Raise `Superseded` in the main thread once the condition holds."""
-    if os.name != "posix":  # only a signal can wake a thread that waits for a process
-        yield
-        return
     over, main = threading.Event(), threading.get_ident()
 
     def look() -> None:
         while not over.wait(_LOOK_SECONDS):
-            if condition():
+            # Only a signal can wake a thread that waits for a process.
+            if condition() and os.name == "posix":
                 signal.pthread_kill(main, signal.SIGUSR1)
                 return
 
@@ -56,7 +80,8 @@ def cancelled_when(condition: Callable[[], bool]) -> Iterator[None]:
         if not over.is_set():
             raise Superseded
 
-    signal.signal(signal.SIGUSR1, cancel)
+    if os.name == "posix":
+        signal.signal(signal.SIGUSR1, cancel)
     thread = threading.Thread(target=look, daemon=True)
     try:
         thread.start()

@@ -3,6 +3,12 @@
 const REGIONS = "#figmake-pages, #figmake-failures, #figmake-problems, .page > .masthead, .page > main";
 const regions = (page) => [...page.querySelectorAll(REGIONS)];
 const status = document.getElementById("figmake-status");
+const activity = document.getElementById("figmake-activity");
+const STATES = {
+  building: ["Building", "warn"],
+  ready: ["Watching", "good"],
+  stopped: ["Building has stopped", "bad"],
+};
 const markupOf = new WeakMap(); // each block as the server sent it, before anyone used it
 let shownVersion, latestVersion, events, refreshing;
 
@@ -81,15 +87,24 @@ function connect() {
   events?.close();
   if (document.hidden) return;
   events = new EventSource("/events");
-  events.onerror = () => setStatus("Stopped", "bad");
+  events.onerror = () => {
+    setStatus("Stopped", "bad");
+    activity.textContent = "";
+    if (events.readyState === EventSource.CLOSED) setTimeout(connect, 1000); // it has given up
+  };
   events.onmessage = ({ data }) => {
-    const [version, state] = data.split(" ");
-    if (state === "building") setStatus("Building", "warn");
-    else setStatus("Watching", "good");
+    const { version, state, running } = JSON.parse(data);
+    setStatus(...STATES[state]);
+    activity.textContent = running.length ? `Running ${running.join("; ")}` : "";
     latestVersion = version;
     catchUp();
   };
 }
+
+// The page can scroll clear of the panel of problems.
+new ResizeObserver(([{ target }]) => {
+  document.body.style.paddingBottom = `${target.offsetHeight}px`;
+}).observe(document.getElementById("figmake-problems"));
 
 remember(document);
 document.addEventListener("visibilitychange", connect);

@@ -6,10 +6,17 @@ from typing import Any
 from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
 
 from figmake.errors import FigmakeError
 from figmake.typeset.mathml import as_mathml
@@ -29,9 +36,9 @@ def render_markdown(text: str) -> str:
 
 @cache
 def _parser() -> MarkdownIt:
-    return (
-        MarkdownIt("commonmark")
-        .enable(["table", "strikethrough"])
+    parser = (
+        MarkdownIt("gfm-like2", {"linkify": False, "highlight": _highlight})
+        .use(gfm_autolink_plugin)
         .use(front_matter_plugin)
         .use(footnote_plugin)
         .use(anchors_plugin, max_level=6)
@@ -43,6 +50,21 @@ def _parser() -> MarkdownIt:
             renderer=_render_math,
         )
     )
+    parser.add_render_rule("fence", _render_fence)
+    return parser
+
+
+def _render_fence(renderer: Any, tokens: list[Token], index: int, *rest: Any) -> str:
+    if tokens[index].info.strip() == "math":
+        return f'<div class="math">{_mathml(tokens[index].content, "block")}</div>\n'
+    return RendererHTML.fence(renderer, tokens, index, *rest)
+
+
+def _highlight(code: str, language: str, _: str) -> str:
+    try:
+        return str(highlight(code, get_lexer_by_name(language), HtmlFormatter(nowrap=True)))
+    except ClassNotFound:
+        return ""
 
 
 def _render_math(latex: str, options: dict[str, Any]) -> str:

@@ -1,8 +1,10 @@
 """One round of a watch: build what was saved, and remember what is still wrong."""
 
 import os
-from collections.abc import Callable, Collection
+import sys
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from figmake.build.building import build
@@ -10,13 +12,19 @@ from figmake.build.locking import only_build
 from figmake.build.session import Outcome
 from figmake.errors import FigmakeError
 from figmake.project.discovery import CONFIG_FILES
+from figmake.project.files import relative, signature_of
 from figmake.project.layout import Project
 from figmake.project.manifest import Manifest
 from figmake.project.records import read_records
 from figmake.publish import article_paths, embed
+from figmake.publish.comments import Syntax, find_comments
+from figmake.publish.markers import Marker, find_markers
+from figmake.review.gallery.entries import Notice
 from figmake.review.watch.cancelling import Superseded, cancelled_when
 from figmake.review.watch.scope import steps_to_build
 
+# A site's HTML keeps the markers of its sources, so it does not count.
+_SYNTAXES: dict[str, Syntax] = {".md": "markdown", ".qmd": "markdown", ".rst": "rst"}
 _STRUCTURE = {
     *(f"file:{name}" for name in CONFIG_FILES),
     "folder:scenes",
@@ -29,21 +37,34 @@ class Rebuilder:
         self.project: Project | None = None  # the last one that could be read
         self.failures: dict[str, Outcome] = {}
         self.problems: list[str] = []  # those of the project as a whole
+        self.warnings: list[str] = []
+        self.outputs: set[str] = set()  # the pictures, below the root
         self.inputs = _STRUCTURE  # all that a build reads, named as in records
         self.prose: set[str] = set()  # the articles and exports that no step reads
         self.scripts: set[str] = set()
+        self._hints: list[str] = []
         self._root = root
         self._listener = listener
+        self._is_loaded = False
         self._complete = False  # whether every save so far has been built
         self._published: set[str] = set()
+
+    @property
+    def notices(self) -> list[Notice]:
+        label = "Error" if self._is_loaded else "Building has stopped"
+        return [
+            *(Notice("bad", label, problem) for problem in self.problems),
+            *(Notice("warn", "Warning", warning) for warning in self.warnings),
+            *(Notice("warn", "Hint", hint) for hint in self._hints),
+        ]
 
     def load(self) -> Project | None:
         try:
             self.project = Project.load(self._root)
         except (FigmakeError, OSError) as error:
-            self.problems, self._complete = [str(error)], False
+            self.problems, self._complete, self._is_loaded = [str(error)], False, False
             return None
-        self.problems = []
+        self.problems, self._is_loaded = [], True
         self.failures = {name: o for name, o in self.failures.items() if name in self.project.steps}
         return self.project
 
@@ -61,7 +82,7 @@ class Rebuilder:
                     self._build(project, targets or ())
             self._complete = True
         except Superseded:
-            print("Starting again, since a script that was running has changed.", flush=True)
+            print("Starting again, since a running step or what it read has changed.", flush=True)
         except (FigmakeError, OSError) as error:
             self.problems.append(str(error))
 
@@ -69,13 +90,25 @@ class Rebuilder:
         read = {f"file:{step.script}" for step in project.steps.values() if step.script}
         read.update(*(outcome.inputs for outcome in self.failures.values()))
         with suppress(FigmakeError):  # the build has reported it
-            read.update(*(record.inputs for record in read_records(project).values()))
+            records = read_records(project).values()
+            read.update(*(record.inputs for record in records))
+            self.outputs = {project.output_name(name) for one in records for name in one.assets}
         self.scripts = {str(self._root / step.script) for step in project.steps.values()}
         articles = set(map(str, article_paths(project)))
         self.inputs = _STRUCTURE | read | {f"file:{path}" for path in articles}
         self.inputs |= {f"glob:{article.path}" for article in project.config.articles}
         files = {os.path.normpath(self._root / key.partition(":")[2]) for key in read}
         self.prose = (articles | self._published) - files
+
+    def look_for_unlisted(self, project: Project, files: Iterable[str]) -> None:
+        """Of documents with markers in them."""
+        listed, self._hints = {os.path.realpath(path) for path in article_paths(project)}, []
+        for path in sorted(file for file in files if Path(file).suffix in _SYNTAXES):
+            if os.path.realpath(path) not in listed and _has_markers(path, signature_of(path)):
+                name = relative(Path(path), project.root)
+                self._hints.append(
+                    f"{name} has markers. List it under `articles` in {project.config.file}."
+                )
 
     def _build(self, project: Project, targets: Collection[str]) -> None:
         result = build(project, targets, listener=self._hear, after=self._embed)
@@ -97,7 +130,20 @@ class Rebuilder:
             self.failures[outcome.name] = outcome
 
     def _embed(self, project: Project, manifest: Manifest) -> None:
+        warnings: list[str] = []
         try:
-            self._published.update(map(str, embed(project, manifest)))
+            self._published.update(map(str, embed(project, manifest, warnings.append)))
         except FigmakeError as error:
             self.problems.append(str(error))
+        for warning in warnings:
+            print(f"Warning: {warning}", file=sys.stderr, flush=True)
+        self.warnings = warnings
+
+
+@lru_cache(maxsize=4096)
+def _has_markers(path: str, _signature: object) -> bool:
+    with suppress(OSError):
+        text = Path(path).read_text("utf-8", "replace")
+        comments = find_comments(text, _SYNTAXES[Path(path).suffix])
+        return any(isinstance(one, Marker) for one in find_markers(comments, lambda _: False))
+    return False

@@ -18,6 +18,7 @@ from figmake.project.files import change_signature, is_tools_folder
 from figmake.trace.fingerprints import PATH_KINDS, PATTERN_KINDS, Fingerprints
 
 MAX_UNLISTED_FILES = 2_000
+RETURN_SECONDS = 0.7  # for a file that is missing while an editor saves it
 _POLL_SECONDS = 0.05
 _SETTLE_SECONDS = 0.02
 _LONGEST_SETTLING = 25  # rounds; a file that never rests must not hold the others back
@@ -58,12 +59,19 @@ class Saves:
         matches = (glob.iglob(pattern, recursive=True) for pattern in self._patterns)
         return self._paths.union(*(map(os.path.normpath, paths) for paths in matches))
 
+    @property
+    def files(self) -> list[str]:
+        return list(self._seen)
+
     def peek(self) -> set[str]:
         return _differing(self._seen, self._scan())
 
     def take(self) -> set[str]:
         """The files that changed, appeared or went since the last call, once they are at rest."""
-        now = self._scan()
+        now, deadline = self._scan(), time.monotonic() + RETURN_SECONDS
+        while self._seen.keys() - now.keys() and time.monotonic() < deadline:
+            time.sleep(_SETTLE_SECONDS)
+            now = self._scan()
         for _ in range(_LONGEST_SETTLING if now != self._seen else 0):
             time.sleep(_SETTLE_SECONDS)
             before, now = now, self._scan()

@@ -16,7 +16,8 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
-          fetch-depth: 0 # the diff needs the commit that a pull request starts from
+          fetch-depth: 2 # for the diff
+          lfs: true
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
@@ -42,7 +43,8 @@ jobs:
       - name: Write the gallery and the diff
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         env:
-          BASE: ${{ github.event.pull_request.base.sha || 'HEAD' }}
+          # A pull request is checked out as a merge, whose first parent is its base as it is now.
+          BASE: ${{ github.event_name == 'pull_request' && 'HEAD^1' || 'HEAD' }}
         run: |
           figmake report --out review/gallery.html
           figmake diff "$BASE" --out review/diff.html --summary "$GITHUB_STEP_SUMMARY"
