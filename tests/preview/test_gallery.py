@@ -186,6 +186,22 @@ def test_the_filter_ignores_accents_and_unfolds_a_value(project):
         assert page.locator("#values-many").get_attribute("open") is None
 
 
+@pytest.mark.tools
+def test_a_wide_table_hides_no_column_on_a_phone(project):
+    project.write(
+        "scripts/experiments/wide.py",
+        "import figmake\nfigmake.table('t', {n: [n] for n in range(30)})",
+    )
+    project.figmake("build")
+    report(project)
+    with (
+        chromium() as browser,
+        visit(browser, project.root / ".figmake/gallery.html", **PHONE) as page,
+    ):
+        box = page.locator("#step-wide td").last.bounding_box()
+        assert box["x"] + box["width"] <= PHONE["viewport"]["width"]
+
+
 def test_out_writes_only_html_files(project, capsys):
     assert main(["report", "--out", "new/folder/page.html"]) == 0
     assert project.read("new/folder/page.html").decode() == report(project)

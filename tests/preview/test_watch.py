@@ -334,7 +334,7 @@ def test_says_when_building_has_stopped_and_what_an_article_needs(watching):
     files = {"a.md": f"Split\n{marker}", "new.md": f"Is {marker}", "about.md": f"`{marker}`"}
     watch = watching(files | {"config.yaml": config, f"{STEPS}/one.py": records(1)})
     watch.shows("2 problems Warning a.md:2: Markdown splits")
-    assert "new.md has markers" in watch.text()
+    assert "To preview new.md" in watch.text()
 
     article = watch.project.root / "a.md"
     article.rename(aside := article.with_name("a.md~"))

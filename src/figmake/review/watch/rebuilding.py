@@ -11,7 +11,7 @@ from figmake.build.building import build
 from figmake.build.locking import only_build
 from figmake.build.session import Outcome
 from figmake.errors import FigmakeError
-from figmake.project.discovery import CONFIG_FILES
+from figmake.project.discovery import CONFIG_FILES, find_root, is_root
 from figmake.project.files import relative, signature_of
 from figmake.project.layout import Project
 from figmake.project.manifest import Manifest
@@ -43,6 +43,7 @@ class Rebuilder:
         self.prose: set[str] = set()  # the articles and exports that no step reads
         self.scripts: set[str] = set()
         self._hints: list[str] = []
+        self._old_documents: set[str] | None = None
         self._root = root
         self._listener = listener
         self._is_loaded = False
@@ -101,14 +102,19 @@ class Rebuilder:
         self.prose = (articles | self._published) - files
 
     def look_for_unlisted(self, project: Project, files: Iterable[str]) -> None:
-        """Of documents with markers in them."""
+        """Those with markers, and those that were begun during this watch."""
         listed, self._hints = {os.path.realpath(path) for path in article_paths(project)}, []
-        for path in sorted(file for file in files if Path(file).suffix in _SYNTAXES):
-            if os.path.realpath(path) not in listed and _has_markers(path, signature_of(path)):
-                name = relative(Path(path), project.root)
-                self._hints.append(
-                    f"{name} has markers. List it under `articles` in {project.config.file}."
-                )
+        documents = {file for file in files if os.path.splitext(file)[1] in _SYNTAXES}
+        self._old_documents = documents if self._old_documents is None else self._old_documents
+        for path in sorted(documents if is_root(self._root) else ()):
+            is_likely = path not in self._old_documents or _has_markers(path, signature_of(path))
+            if (
+                is_likely
+                and os.path.realpath(path) not in listed
+                and find_root(Path(path).parent) == self._root
+            ):
+                name, config = relative(path, project.root), project.config.file
+                self._hints.append(f"To preview {name}, list it under `articles` in {config}.")
 
     def _build(self, project: Project, targets: Collection[str]) -> None:
         result = build(project, targets, listener=self._hear, after=self._embed)
