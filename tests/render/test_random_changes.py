@@ -96,6 +96,14 @@ def restyle(rng, axes):
     artist.set(**{name: pick(rng, values)})
 
 
+def restyle_a_tick(rng, axes):
+    """One that the last draw left behind, which must share nothing with its neighbours."""
+    tick = pick(rng, pick(rng, [axes.xaxis, axes.yaxis]).majorTicks)
+    tick.label1.set(fontsize=5, color="red")
+    tick.tick1line.set(markersize=12, fillstyle="left")
+    tick.gridline.set(visible=True, linestyle=":")
+
+
 def move_data(rng, axes):
     if not axes._children or axes.name == "3d":
         return
@@ -148,7 +156,10 @@ def change_axis(rng, axes):
     pick(rng, ways)()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FIGMAKE_SEEDS", 6))))
+SEEDS = range(int(os.environ.get("FIGMAKE_SEEDS", 24)))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_random_changes(seed):
     def animation(figure):
         rng = np.random.default_rng(seed)
@@ -161,5 +172,30 @@ def test_random_changes(seed):
             change = pick(rng, changes)
             change(rng, pick(rng, every))
             yield from [change.__name__] * rng.integers(4)
+
+    assert_exact(animation)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_changes_in_a_loop_that_clears(seed):
+    def animation(figure):
+        rng = np.random.default_rng(seed)
+        axes = figure.add_subplot(projection="polar" if seed % 8 == 7 else None)
+        reach = 1
+        for _ in range(10):
+            if rng.random() < 0.8 and seed % 3:
+                axes.clear()
+            elif rng.random() < 0.8:
+                figure.clear()
+                axes = figure.add_subplot()
+            reach = pick(rng, [reach, reach, rng.uniform(0.5, 30)])
+            axes.plot([0, reach], [0, 1], label="line")
+            axes.grid(seed % 2)
+            for _ in range(pick(rng, [0, 0, 1, 3])):
+                pick(rng, [add_artist, restyle, change_axis])(rng, axes)
+            yield "replotted"
+            if rng.random() < 0.3:
+                pick(rng, [restyle_a_tick, restyle, change_axis])(rng, axes)
+                yield "changed after the draw"
 
     assert_exact(animation)

@@ -92,6 +92,9 @@ class DrawCache:
         """Whether the marks at a place in the frame keep changing, so that a key is wasted."""
         return place in self._places_before and self._places_before[place][1] >= _STEADY_CHANGE
 
+    def expect_change(self, place: object) -> None:
+        self._places_before[place] = [], _STEADY_CHANGE
+
     def note(self, place: object, marks: list[Mark]) -> None:
         before, changes = self._places_before.get(place, (marks, 0))
         self._places[place] = marks, 0 if marks == before else changes + 1

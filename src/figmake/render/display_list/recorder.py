@@ -53,6 +53,7 @@ class Recorder:
         self.marks: list[Mark] = []
         self.spans: list[Span] = []
         self.after_patch = 0
+        self.templates: dict[object, list[Any]] = {}  # the calls of a tick's line, by its style
         self.direct = False
         # Whether something was drawn that is known to lag a draw behind, or else whose code may.
         self.lagging = False

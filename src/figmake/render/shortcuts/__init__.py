@@ -9,5 +9,6 @@ from figmake.render.shortcuts import (  # noqa: F401
     legends,
     paths,
     text,
+    ticks,
     titles,
 )

@@ -1,14 +1,17 @@
 """Reuse the ticks, grid and label of an axis, or else work out its ticks only once."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
-from matplotlib.axis import Axis
+from matplotlib.axes._base import _AxesBase
+from matplotlib.axis import Axis, XAxis, YAxis
+from matplotlib.ticker import FixedLocator, NullFormatter, NullLocator, ScalarFormatter
 
 from figmake.render.display_list.recorder import Recorder
 from figmake.render.shortcuts.axis_state import axis_key, spines_of, ticker_key
+from figmake.render.shortcuts.fresh_ticks import Placed, owe, ticks_on, updated_ticks
 from figmake.render.shortcuts.shortcut import Ordinary, reuse, shortcut
 from figmake.render.swapping import swapped
 
@@ -16,7 +19,7 @@ from figmake.render.swapping import swapped
 class _Effects(NamedTuple):
     """What drawing an axis leaves behind."""
 
-    ticks: list[tuple[float, str]]
+    ticks: Placed
     placed_spines: list[bool]
     label_position: tuple[float, float]
     offset_position: tuple[float, float]
@@ -25,7 +28,7 @@ class _Effects(NamedTuple):
     @classmethod
     def on(cls, axis: Any) -> "_Effects":
         return cls(
-            [(tick._loc, tick.label1._text) for tick in (*axis.majorTicks, *axis.minorTicks)],
+            ticks_on(axis),
             [spine._position is not None for spine in spines_of(axis)],
             axis.label.get_position(),
             axis.offsetText.get_position(),
@@ -37,13 +40,8 @@ class _Effects(NamedTuple):
         if now == self:
             return
         if now.placed_spines != self.placed_spines:
-            # The first new tick after `clear` puts the spines back, which resets the ticks.
-            for spine in spines_of(axis):
-                with swapped(spine, axis=None):
-                    spine._ensure_position_is_set()
-            axis.reset_ticks()
-        # The rest of the ticks are made when asked for. Until then nothing can depend on them.
-        if len(axis.majorTicks) > 1 and now.ticks != self.ticks:
+            owe(axis, self.ticks)
+        elif now.ticks != self.ticks:
             axis._update_ticks()
         axis.label.set_position(self.label_position)
         axis.offsetText.set_position(self.offset_position)
@@ -51,22 +49,55 @@ class _Effects(NamedTuple):
 
 
 @contextmanager
-def _ticks_updated_once(recorder: Recorder, axis: Any) -> Iterator[None]:
+def _ticks_updated_once(
+    recorder: Recorder, axis: Any, *, may_stand_in: bool = False
+) -> Iterator[None]:
     if "_update_ticks" in vars(axis) or ticker_key(recorder.cache, axis) is None:
         yield
         return
-    ticks = axis._update_ticks()
-    with swapped(axis, _update_ticks=lambda: ticks):
+    with (
+        updated_ticks(recorder.cache, axis)
+        if may_stand_in
+        else nullcontext(axis._update_ticks()) as ticks,
+        swapped(axis, _update_ticks=lambda: ticks),
+    ):
         yield
+
+
+def _unmeasured_if_bare(axis: Any) -> AbstractContextManager[None]:
+    """Tick labels are measured only to place the label and the offset text, anew at each draw."""
+    is_known = type(axis) in (XAxis, YAxis) and "_update_ticks" in vars(axis)
+    if not is_known or axis.label._text or axis.major.formatter.get_offset():
+        return nullcontext()
+    if axis.axes in axis.axes.figure._align_label_groups[axis.axis_name]:
+        return nullcontext()
+    return swapped(
+        axis,
+        _get_ticklabel_bboxes=lambda ticks, renderer: ([], []),
+        _update_label_position=lambda renderer: None,
+        _update_offset_text_position=lambda near, far: None,
+    )
+
+
+def _is_empty(axis: Any) -> bool:
+    """As after `set_xticks([])`. Where its label would stand is worked out anew once it has one."""
+    locators = axis.major.locator, axis.minor.locator
+    return (
+        type(axis) in (XAxis, YAxis)
+        and all(type(one) in (NullLocator, FixedLocator) and not len(one()) for one in locators)
+        and type(axis.major.formatter) in (ScalarFormatter, NullFormatter)
+        and not (axis.label._text or axis.offsetText._text or axis.major.formatter.get_offset())
+        and axis._agg_filter is None
+    )
 
 
 @shortcut(Axis, "draw")
 def _draw(recorder: Recorder, ordinary: Ordinary, axis: Any, renderer: Any) -> None:
-    if not axis.get_visible():
+    if not axis.get_visible() or _is_empty(axis):
         return
 
     def draw() -> _Effects:
-        with _ticks_updated_once(recorder, axis):
+        with _ticks_updated_once(recorder, axis, may_stand_in=True), _unmeasured_if_bare(axis):
             ordinary(axis, renderer)
         return _Effects.on(axis)
 
@@ -81,3 +112,12 @@ def _measure(recorder: Recorder, ordinary: Ordinary, axis: Any, *rest: Any, **na
         return ordinary(axis, *rest, **named)
     with _ticks_updated_once(recorder, axis):
         return ordinary(axis, *rest, **named)
+
+
+@shortcut(_AxesBase, "_unstale_viewLim")
+def _unstale(recorder: Recorder, ordinary: Ordinary, axes: Any) -> None:
+    """Limits are read dozens of times in a draw, and each time all shared axes are looked up."""
+    if any(axes._stale_viewlims.values()) or any(
+        axes in axes._shared_axes[n] for n in axes._axis_names
+    ):
+        ordinary(axes)

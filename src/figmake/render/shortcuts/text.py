@@ -29,6 +29,12 @@ def _layout(recorder: Recorder, ordinary: Ordinary, text: Any, renderer: Any) ->
     return recorder.cache.result(key, lambda: ordinary(text, renderer))
 
 
+def draw_words(recorder: Recorder, text: Any, renderer: Any) -> None:
+    """For a text that has most likely moved, so that a key would be wasted."""
+    recorder.cache.expect_change(id(text))
+    text.draw(renderer)
+
+
 @shortcut(Text, "draw")
 def _draw(recorder: Recorder, ordinary: Ordinary, text: Any, renderer: Any) -> None:
     def draw() -> None:
