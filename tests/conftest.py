@@ -1,6 +1,9 @@
 import matplotlib as mpl
 import pytest
 
+from support.projects import Sandbox
+from support.watching import Watch
+
 
 @pytest.fixture(autouse=True)
 def default_rcparams():
@@ -8,3 +11,18 @@ def default_rcparams():
     with mpl.rc_context():
         mpl.rcdefaults()
         yield
+
+
+@pytest.fixture
+def watching(tmp_path):
+    started = []
+
+    def start(files):
+        started.append(Watch(Sandbox(tmp_path / "paper", files)))
+        return started[-1]
+
+    yield start
+    for watch in started:
+        watch.process.kill()
+        watch.reader.join()
+        watch.process.communicate()

@@ -5,11 +5,12 @@ import site
 import sys
 import sysconfig
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from glob import glob
 from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 def as_prefixes(*folders: str) -> tuple[str, ...]:
@@ -96,3 +97,18 @@ def unobserved() -> Iterator[None]:
         yield
     finally:
         _thread.unobserved = before
+
+
+@contextmanager
+def holding_warnings() -> Iterator[list[tuple[str, int]]]:
+    """Their words and lines. `catch_warnings` would make Python repeat those already shown."""
+    held: list[tuple[str, int]] = []
+    filters: Any = warnings.filters
+    show = warnings.showwarning
+    filters.insert(0, ("always", None, Warning, None, 0))
+    warnings.showwarning = lambda words, _, __, line, *___: held.append((str(words), line))
+    try:
+        yield held
+    finally:
+        warnings.showwarning = show
+        del filters[0]

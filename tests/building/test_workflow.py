@@ -153,6 +153,38 @@ def test_the_cluster_profile_submits_each_step(cluster):
     assert cluster.build("--profile", "slurm") == set()
 
 
+FLOW = """
+import os
+import matplotlib.pyplot as plt
+from matplotlib.animation import FuncAnimation
+
+figure = plt.figure(figsize=(1, 0.5), dpi=60)
+label = figure.text(0.1, 0.4, "")
+def update(i):
+    label.set_text(open("late.txt").read() if i == 6 else i)
+    figure.draws = getattr(figure, "draws", 0) + 1
+FuncAnimation(figure, update, frames=12).save("flow.gif")
+print("updates", figure.draws)
+"""
+
+
+def test_the_parts_of_a_split_scene_are_jobs_on_a_cluster(cluster, tmp_path):
+    files = {"scenes/flow.py": FLOW, "late.txt": "a"}
+    whole = Watched(
+        tmp_path / "whole", files | {"config.yaml": "defaults: {themes: [light, dark]}"}
+    )
+    whole.build()
+    for path, content in files.items():
+        cluster.write(path, content)
+    cluster.write("config.yaml", "scenes: {flow: {split: 3, themes: [light, dark]}}")
+    cluster.build("flow", "--profile", "slurm")
+    assert len(cluster.read("submitted").splitlines()) == 4
+    assert "updates 3" in cluster.output  # to set up, the first frame and the last
+    assert cluster.assets() == whole.assets()
+    assert cluster.record("flow") == whole.record("flow")
+    assert "file:late.txt" in cluster.record("flow")["inputs"]
+
+
 def test_a_job_that_the_scheduler_kills_fails_the_build(cluster):
     cluster.write("killed", "")
     assert cluster.build("--profile", "slurm", status=1) == set()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from figmake.build.advice import advise
 from figmake.build.assets import Assets
@@ -64,6 +65,7 @@ def build(
     debugs: bool = False,
     jobs: int | None = None,
     profile: str | None = None,
+    pauses: Path | None = None,
     listener: Listener | None = None,
     after: Callable[[Project, Manifest], object] | None = None,
 ) -> BuildResult:
@@ -71,7 +73,7 @@ def build(
 
     `force` runs these steps, or all, even if they are fresh or cached. `listener` hears of each
     step as it ends. `after` is called while the lock is still held. With `debugs`, the targets
-    run in any case, with the terminal.
+    run in any case, with the terminal. With `pauses`, steps leave paused forks there, and resume.
     """
     announce, restored = Announcer(listener), {}
 
@@ -88,7 +90,10 @@ def build(
             session = restore_pending(
                 freshness, names, forced_steps(project, names, force), note_restored
             )
-            session, plan = replace(session, debugged=tuple(names) * debugs), session.plan
+            session, plan = (
+                replace(session, debugged=tuple(names) * debugs, pauses=pauses),
+                session.plan,
+            )
             outcomes = {name: restored.get(name, Outcome(name, "fresh")) for name in plan.selected}
             notes = restore_uncommitted(
                 freshness, [name for name in plan.selected if name not in plan.stale]
@@ -131,6 +136,7 @@ def run_steps(
     from figmake.build.job import run_job
     from figmake.build.monitor import Monitor
 
+    session = replace(session, on_cluster=bool(profile))
     session.share()
     with guarding_assets(session.project), Monitor(session, listener) as monitor:
         if not session.debugged and (len(session.plan.pending) > 1 or session.own_rules or profile):

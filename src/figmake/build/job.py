@@ -1,22 +1,25 @@
-"""Bring one step up to date. Snakemake's jobs run `python -m figmake.build.job ID`."""
+"""Bring one step up to date. Snakemake's jobs run `python -m figmake.build.job ROOT ID [PART]`."""
 
 import shutil
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from figmake.build.caching import usable_results
 from figmake.build.delivery import Delivery
 from figmake.build.freshness import Freshness
 from figmake.build.last_good import LastGood
 from figmake.build.locking import locked
 from figmake.build.recording import record_of, refuse_lfs_pointers
 from figmake.build.restoring import restore_step
-from figmake.build.runs import run_step
+from figmake.build.runs import Manner, run_part, run_step
 from figmake.build.sealing import seal
 from figmake.build.session import Outcome, Session, job_id
 from figmake.build.settling import put_back_files
 from figmake.build.written import back_up_altered, keep_in_place, names_the_copy
+from figmake.cache.results import ResultCache
 from figmake.errors import FigmakeError
 from figmake.project.config import Step
 from figmake.project.files import LFS_ADVICE, is_lfs_pointer
@@ -63,6 +66,9 @@ def run_job(session: Session, name: str, warm: bool = False) -> Outcome:
             break
         wait_for(conflicts)
         freshness = Freshness(project)
+    if parts := session.parts(name):
+        for look in parts.glob("*/"):
+            shutil.rmtree(look, ignore_errors=True)
     if outcome.ok:
         mark.unlink(missing_ok=True)
     return replace(outcome, reasons=reasons, seconds=time.monotonic() - started)
@@ -95,14 +101,14 @@ def _attempt(
     shutil.rmtree(folder, ignore_errors=True)  # a cluster may have killed an earlier attempt
     is_parallel = len(session.plan.pending) > 1
     try:
-        outcome = _run(
-            freshness,
-            step,
-            folder,
+        manner = Manner(
             holder if is_parallel else None,
             warm,
             step.name in session.debugged,
+            session.parts(step.name),
+            session.pauses,
         )
+        outcome = _run(freshness, step, folder, manner)
     except (FigmakeError, OSError) as error:
         outcome = Outcome(step.name, "failed", error=str(error))
     shutil.rmtree(folder, ignore_errors=True)
@@ -117,14 +123,12 @@ def _restore(project: Project, names: list[str]) -> None:
             LastGood(project).restore_step(name)
 
 
-def _run(
-    freshness: Freshness, step: Step, folder: Path, holder: Path | None, warm: bool, debugs: bool
-) -> Outcome:
+def _run(freshness: Freshness, step: Step, folder: Path, manner: Manner) -> Outcome:
     project, old = freshness.project, freshness.record(step.name) or Record()
     delivery = Delivery(freshness, step, folder)
     notes = back_up_altered(freshness, step.name, old)
     delivery.set_aside()
-    runs = run_step(project, step, folder, holder, warm=warm, debugs=debugs)
+    runs = run_step(project, step, folder, manner)
     freshness.forget_all()
     for run in runs:
         refuse_lfs_pointers(freshness.fingerprints, run.findings.inputs)
@@ -139,7 +143,7 @@ def _run(
                 [],
                 run.report.output,
                 error,
-                notes,
+                [*notes, *run.report.notes],
                 inputs=list(run.findings.inputs),
             )
 
@@ -187,5 +191,19 @@ def run_for_snakemake(session: Session, identifier: str, warm: bool = False) -> 
     (session.project.root / session.stamp(name)).touch()
 
 
+def run_part_for_snakemake(session: Session, identifier: str, part: int) -> None:
+    """Unless the step will not run after all."""
+    name, project = session.names[identifier], session.project
+    step, freshness = project.steps[name], Freshness(project)
+    is_kept = any(usable_results(freshness, ResultCache(project), step, whole=False))
+    is_due = name in session.plan.forced or (freshness.reasons(step) and not is_kept)
+    if is_due and not _broken_needs(session, step) and (folder := session.parts(name)):
+        with suppress(FigmakeError, OSError):  # The step's own job meets it too, and reports it.
+            run_part(project, step, folder, part)
+
+
 if __name__ == "__main__":
-    run_for_snakemake(Session.load(Path(sys.argv[1])), sys.argv[2])
+    if len(sys.argv) > 3:
+        run_part_for_snakemake(Session.load(Path(sys.argv[1])), sys.argv[2], int(sys.argv[3]))
+    else:
+        run_for_snakemake(Session.load(Path(sys.argv[1])), sys.argv[2])

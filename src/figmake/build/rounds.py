@@ -59,7 +59,8 @@ def next_round(
         outcomes.keys() - late, failed, {name: seen[name] for name in late & seen.keys()}
     )
     plan = make_plan(freshness, outcomes, forced, earlier=earlier)
-    return Session(project, plan, own_rules=False, failed=failed) if plan.pending else None
+    following = Session(project, plan, own_rules=False, failed=failed, pauses=last.pauses)
+    return following if plan.pending else None
 
 
 def _makers(

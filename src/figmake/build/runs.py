@@ -2,12 +2,16 @@
 
 import glob
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+from figmake.build.freshness import Freshness
+from figmake.build.parts import accept_parts, draw_part, with_parts
 from figmake.capture.collect import Collection, collect
 from figmake.capture.finding import declared_outputs
 from figmake.capture.journal import Journal
@@ -15,7 +19,7 @@ from figmake.errors import FigmakeError
 from figmake.project.config import THEMES, Step
 from figmake.project.layout import Project
 from figmake.project.manifest import Asset
-from figmake.project.records import Record, read_record
+from figmake.project.records import Inputs, Record, read_record
 from figmake.run.claims import is_claimed_by_another, is_shared_log
 from figmake.run.guesses import Guesses
 from figmake.run.rollback import Rollback
@@ -41,27 +45,62 @@ class Run:
     drafts: dict[str, Path]
 
 
-def run_step(
-    project: Project, step: Step, folder: Path, holder: Path | None, *, warm: bool, debugs: bool
-) -> list[Run]:
+class Manner(NamedTuple):
+    """How a step is run. None of it bears on the result."""
+
+    holder: Path | None  # in whose name it claims files
+    warm: bool
+    debugs: bool
+    parts: Path | None
+    pauses: Path | None
+
+
+def run_step(project: Project, step: Step, folder: Path, manner: Manner) -> list[Run]:
     """The main run comes first in the list. It runs last, once the others have left no trace."""
-    themes = [theme for theme in THEMES if theme in step.settings.themes]
-    first = next(iter(themes), None)
-    task = replace(Task.of_step(project, step, first), claims=holder, debugs=debugs)
-    workspace = Workspace(folder / (first or "plain"))
-    looks: list[_Look] = [
-        *((theme, None) for theme in themes[1:]),
-        *((None, name) for name in step.settings.variants),
-    ]
-    runs = []
-    with Runner(workspace, task, warm=warm) as runner:
-        for look in looks:
-            other = Workspace(folder / (look[0] or f"variant-{look[1]}"))
+    main, *others = _looks(step)
+    task = with_parts(Task.of_step(project, step, *main), manner.parts)
+    task = replace(task, claims=manner.holder, debugs=manner.debugs, pauses=manner.pauses)
+    workspace, runs = _workspace(folder, main), []
+    with Runner(workspace, task, warm=manner.warm) as runner:
+        for look in others:
+            other = _workspace(folder, look)
             with _leaving_no_trace(project, task, look, other) as traceless:
-                runs.append(_run(project, Runner(other, traceless, warm=warm), other, traceless))
+                traceless = with_parts(traceless, manner.parts)
+                runs.append(
+                    _run(project, Runner(other, traceless, warm=manner.warm), other, traceless)
+                )
                 with runs[-1].collection.moving():
                     pass  # its drafts are published with the main run's
         return [_run(project, runner, workspace, task), *runs]
+
+
+def run_part(project: Project, step: Step, folder: Path, part: int) -> None:
+    """In a copy of the project, since all parts run the script at once."""
+
+    def inputs(workspace: Workspace, task: Task) -> Inputs | None:
+        hints = _hints(project, task, Census(task.root, workspace.folder / "began"), [])
+        if Runner(workspace, task).run().error:
+            return None
+        return tally(task.root, workspace.trace, hints, has_failed=False).inputs
+
+    for look in _looks(step):
+        workspace = _workspace(folder / f"work {part}", look)
+        shutil.rmtree(workspace.folder, ignore_errors=True)
+        workspace.folder.mkdir(parents=True)
+        with scratch_copy(project, alone=False) as copy:
+            task = with_parts(Task.of_step(copy, step, *look), folder, part)
+            draw_part(task, partial(inputs, workspace, task))
+
+
+def _looks(step: Step) -> list[_Look]:
+    themes = [theme for theme in THEMES if theme in step.settings.themes]
+    looks: list[_Look] = [(theme, None) for theme in themes] or [(None, None)]
+    return [*looks, *((None, name) for name in step.settings.variants)]
+
+
+def _workspace(folder: Path, look: _Look) -> Workspace:
+    theme, variant = look
+    return Workspace(folder / (f"variant-{variant}" if variant else theme or "plain"))
 
 
 @contextmanager
@@ -75,12 +114,21 @@ def _leaving_no_trace(project: Project, like: Task, look: _Look, at: Workspace) 
             is_spared = partial(is_shared_log, like.claims) if like.claims else None
             stack.callback(rollback.restore, is_spared=is_spared)
         task = Task.of_step(project, like.step, *look)
-        yield replace(task, claims=like.claims, debugs=like.debugs, rolls_back=not in_copy)
+        yield replace(
+            task,
+            claims=like.claims,
+            debugs=like.debugs,
+            rolls_back=not in_copy,
+            pauses=None if in_copy else like.pauses,
+        )
 
 
 def _run(project: Project, runner: Runner, workspace: Workspace, task: Task) -> Run:
     census = Census(task.root, workspace.folder / "began")
-    report, collection, options = runner.run(), Collection(workspace.capture), task.capture
+    fingerprint = partial(Freshness(project).fingerprint, task.step)
+    read_by_parts = accept_parts(task, fingerprint)
+    report = runner.run(partial(_hints, project, task, census, []), fingerprint)
+    collection, options = Collection(workspace.capture), task.capture
     declared = []
     try:
         if (task.draws or options.outputs) and not report.error:
@@ -93,6 +141,7 @@ def _run(project: Project, runner: Runner, workspace: Workspace, task: Task) -> 
         report.error = f"In the variant '{options.variant_name}':\n{report.error}"
     hints = _hints(project, task, census, declared)
     findings = tally(task.root, workspace.trace, hints, has_failed=bool(report.error))
+    findings = replace(findings, inputs=read_by_parts | findings.inputs)
     names = {
         path: project.asset_name(path.relative_to(task.root).as_posix())
         for path in collection.assets

@@ -17,6 +17,7 @@ from figmake.project.files import move_atomically
 from figmake.project.layout import Project
 
 STAMPS = ".figmake/stamps"
+PARTS = ".figmake/run/parts"
 Status = Literal["built", "restored", "fresh", "failed", "skipped"]
 
 
@@ -52,6 +53,8 @@ class Session:
     own_rules: bool
     debugged: tuple[str, ...] = ()  # the steps that get the terminal
     failed: frozenset[str] = frozenset()  # in earlier rounds of this build
+    on_cluster: bool = False
+    pauses: Path | None = None  # where a watch keeps the paused forks of its steps
 
     @classmethod
     def planned(
@@ -94,6 +97,11 @@ class Session:
     def stamp(self, name: str) -> str:
         """The file, below the root, that is all that Snakemake knows of a step's outputs."""
         return f"{STAMPS}/{job_id(name)}"
+
+    def parts(self, name: str) -> Path | None:
+        """Holds the frames that a split scene's parts draw, if they are jobs."""
+        is_split = self.project.steps[name].settings.split > 1 and name in self.plan.pending
+        return self.project.root / PARTS / job_id(name) if is_split and self.on_cluster else None
 
     def outcome(self, name: str) -> Outcome | None:
         path = self.outcomes / job_id(name)

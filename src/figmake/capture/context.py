@@ -38,7 +38,10 @@ class CaptureContext:
         self.folder = folder  # of the journal and the drafts
         self.ignored = [os.path.join(folder, ""), os.path.join(options.root, ".figmake", "")]
         self.seconds = {"script": 0.0, "drawing": 0.0, "encoding": 0.0}
-        self.frames_drawn = 0
+        self.frames_drawn = self.splits = self.writes = 0
+        self.pictures_begun = 0
+        self.is_part = False  # of a split animation, whose own process says what there is to say
+        self.looked_ahead = False  # whether code that has not yet run has had a say
         self.cell: Cell | None = None  # the one that is running, in a notebook
         self.shown_options: dict[str, Any] = {}  # of `savefig`, for a figure that is shown
         self._progress = progress
@@ -52,10 +55,12 @@ class CaptureContext:
         return draft_path(self.folder, format)
 
     def log(self, *entry: Any) -> None:
+        self.pictures_begun += entry[0] in ("saved", "shown")
         append_entry(self.folder, *entry)
 
     def note(self, message: str) -> None:
-        self.log("notes", message)
+        if not self.is_part:
+            self.log("notes", message)
 
     def fail(self, message: str) -> None:
         """Make the run an error, whatever the script goes on to do."""
@@ -67,6 +72,7 @@ class CaptureContext:
 
     def observe(self, event: FileEvent) -> None:
         is_picture = is_picture_name(event.path)
+        self.writes += event.access != "read"
         if event.access == "write" and is_picture:
             with suppress(OSError):  # the script's own call then raises it
                 self.make_folder_for(event.path)

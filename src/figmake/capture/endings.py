@@ -1,6 +1,7 @@
 """Whether a loop or an animation can ever end. In doubt, it can."""
 
 import ast
+import linecache
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -43,6 +44,13 @@ def running_loop() -> Loop | None:
         loops = _loops_around(frame.f_code.co_filename, frame.f_lineno, caught) + loops
         caught = caught or _may_catch(frame)
     return max(loops, key=lambda loop: loop.endless, default=None)
+
+
+def forget_source(file: str) -> None:
+    """It has been edited, and the run goes on with the new code."""
+    linecache.cache.pop(file, None)
+    for memory in (tree_of, enclosing, yields_forever, may_stop_animation, _loops_around):
+        memory.cache_clear()
 
 
 def exception_would_be_caught() -> bool:

@@ -72,6 +72,12 @@ class Journal:
                 case ("started", process, started_ns):
                     journal.main_process = journal.main_process or process
                     journal.started_ns = journal.started_ns or started_ns
+                case ("resumed", process, started_ns, signatures):
+                    for picture in journal.shown.values():
+                        if picture.process == journal.main_process:
+                            picture.process = process
+                    journal.main_process, journal.started_ns = process, started_ns
+                    journal.before = {path: signatures[path] for path in journal.before}
                 case ("temporary", path):
                     journal.temporary.add(path)
                 case ("shown", picture):

@@ -24,6 +24,8 @@ from figmake.capture.playback import (
 )
 from figmake.capture.recording import Recording
 from figmake.capture.screen import Screen
+from figmake.capture.splitting import Split
+from figmake.capture.suggesting import Unsplit
 from figmake.capture.writer import FORMAT_BY_SUFFIX, FigmakeWriter
 from figmake.patching import Patches
 from figmake.project.files import absolute, sha256_of
@@ -146,12 +148,20 @@ class _Movie:
             if self._by_writer:
                 self._run_writer(set_up)
             self.recording.start_encoder()
+            animations = [] if self._by_writer else self._animations
+            self._split = (
+                Split(self._context, animations, self.recording, patches)
+                if animations and options.split > 1
+                else Unsplit(self._context, animations)
+            )
             self._patches = patches.pop_all()
         self._screen.start_movie(self._animations, writer.fig)
 
     def grab(self, savefig_kwargs: dict[str, Any]) -> None:
         if self.recording.drawn != self._context.options.max_frames:
-            frame = self.recording.draw(self._writer.fig, savefig_kwargs)
+            frame = self._split.frame(
+                partial(self.recording.draw, self._writer.fig, savefig_kwargs)
+            )
             self.recording.add(frame.pixels, self._duration_ms, frame.changed)
             if self._by_writer:
                 with layout_held(self._writer.fig):
@@ -162,6 +172,7 @@ class _Movie:
     def finish(self) -> None:
         picture = None
         try:
+            self._split.finish()
             picture = self.recording.finish()
             if self._by_writer:
                 self._run_writer(type(self._writer).finish, self._writer)

@@ -31,6 +31,9 @@ class CaptureOptions:
     theme: str | None = None
     colors: Mapping[str, str] = field(default_factory=dict)
     verify: bool = False
+    split: int = 1  # the number of parts in which an animation is drawn
+    parts_folder: Path | None = None  # of the frames that jobs on a cluster draw
+    part: int | None = None  # the one that this run is to draw there
     in_place: bool = False  # with `folder`: what is saved in the project stays where it is
     labels: tuple[str, ...] = ()  # of a sweep's member
     anchors: Mapping[str, str] = field(default_factory=dict)  # of the last run's pictures

@@ -93,6 +93,11 @@ class FigureCapture:
             wrote = any(map(is_picture_name, journal.written))
             if not (wrote or journal.saved or journal.shown):
                 self.screen.show(open_figures(), blocking=True)
+        if self._context.options.split > 1 and not self._context.splits:
+            self._context.note(
+                "Nothing was split. That takes a FuncAnimation or an ArtistAnimation, in a format "
+                "that figmake encodes."
+            )
         if self.screen.unplayed:
             self._context.log("unplayed", len(self.screen.unplayed))
 

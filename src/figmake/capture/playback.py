@@ -106,14 +106,15 @@ def play(animations: list[Any], notify: Callable[[str], None]) -> None:
     drawn = 0
 
     def until_stopped(all_frames: Callable[[], Iterator[Any]]) -> Iterator[Any]:
+        nonlocal drawn
         was_open = figure in open_figures()
         for data in all_frames():
             yield data
+            drawn += 1
             if stopped or (was_open and figure not in open_figures()):
                 return
 
     def draw_while_data_lasts(draw_next: Callable[..., None], data: Any, blit: bool) -> None:
-        nonlocal drawn
         try:
             draw_next(data, blit)
         except IndexError as error:
@@ -124,7 +125,6 @@ def play(animations: list[Any], notify: Callable[[str], None]) -> None:
                 f"{error}. Give it one with frames=."
             )
             raise StopIteration from None
-        drawn += 1
 
     with Patches() as patches, suppress(StopIteration):
         patches.wrap(leader, "new_saved_frame_seq", until_stopped)

@@ -34,6 +34,7 @@ class Recording:
         )
         self.figure = figure
         self.drawn = 0
+        self.length = playback.length
         self._context = context
         self._playback = playback
         self._formats = options.animation_formats() if formats is None else formats
@@ -46,7 +47,7 @@ class Recording:
             for format in options.poster_formats()
             for scale in options.scales(format)
         ]
-        self._poster_frame = self._find_poster_frame() if self._posters else None
+        self.poster_frame = self._find_poster_frame() if self._posters else None
         width, height = figure.get_size_inches() * self._savefig_kwargs["dpi"]
         check_limits(width=int(width), height=int(height), frames=playback.length or 1)
 
@@ -72,12 +73,24 @@ class Recording:
                 verify=options.verify,
                 check_ink=options.theme is not None,
             )
-        self._latest = self._draw(self._renderer)
-        if self.drawn == self._poster_frame:
-            self._draw_poster(self._latest.pixels)
+        frame = self._draw(self._renderer)
+        if self.drawn == self.poster_frame:
+            self._draw_poster(frame.pixels)
+        return self.take(frame)
+
+    def draw_apart(self, number: int) -> tuple[Frame, bool, bool]:
+        """A later frame, in a fork. Also whether it taught the renderer anything, and a layout."""
+        renderer = self._renderer
+        assert renderer
+        problems, layout = renderer.cut_off + renderer.vanishing, renderer.layout
+        frame = renderer.draw(self.figure, number)
+        return frame, problems != renderer.cut_off + renderer.vanishing, layout != renderer.layout
+
+    def take(self, frame: Frame) -> Frame:
+        self._latest = frame
         self.drawn += 1
         self._context.frames_drawn += 1
-        self._context.report_progress(self.drawn, self._playback.length)
+        self._context.report_progress(self.drawn, self.length)
         return self._latest
 
     def add(self, pixels: Pixels, duration_ms: float, changed: Box | None) -> None:
@@ -110,13 +123,13 @@ class Recording:
 
     def _draw(self, renderer: FrameRenderer) -> Frame:
         with self._context.doing("drawing"):
-            return renderer.draw(self.figure)
+            return renderer.draw(self.figure, self.drawn)
 
     def _find_poster_frame(self) -> int | None:
         """Counted from the start; None if that is not known yet."""
         index, max_frames = self._context.options.poster_frame, self._context.options.max_frames
-        if self._playback.length:
-            return poster_index(index, self._playback.length)
+        if self.length:
+            return poster_index(index, self.length)
         if index < -1:
             raise FigmakeError(
                 f"The poster cannot be frame {index}, because the animation's length is not known "

@@ -19,7 +19,7 @@ from figmake.capture.pictures import Picture
 from figmake.capture.playback import figure_of, open_figures, play
 from figmake.capture.renditions import draw_still
 from figmake.capture.sizing import fitted
-from figmake.capture.source import animates_by_drawing
+from figmake.capture.source import animates_by_drawing, in_loop
 from figmake.capture.window import Window
 from figmake.project.notebooks import Cell
 from figmake.render.drawing import layout_held
@@ -57,6 +57,7 @@ class Screen:
 
     def add_animation(self, animation: Animation) -> None:
         self.unplayed.append(animation)
+        self._context.pictures_begun += 1
         self._made_in[animation] = self._context.cell
 
     def end_cell(self) -> None:
@@ -144,8 +145,10 @@ class Screen:
                 stack.enter_context(redrawing(figure))
             yield
         self.redrawn.add(figure)
-        if is_interactive() and figure.axes and animates_by_drawing():
-            self.refresh(figure)
+        if is_interactive() and figure.axes and in_loop():
+            self._context.looked_ahead = True
+            if animates_by_drawing():
+                self.refresh(figure)
 
     def close(self, figure: Figure) -> None:
         window = self._windows.get(_number(figure))
@@ -243,6 +246,7 @@ class Screen:
             return None
         if animations := self._waiting(figure):
             # Playing it now would advance the state that its `save` starts from.
+            self._context.looked_ahead = True
             if any(is_about_to_be_saved(one) or self.is_used_later(one) for one in animations):
                 self._awaiting_save.append(figure)
             else:

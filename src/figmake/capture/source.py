@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from types import FrameType
 
-from figmake.user_code import is_users, unobserved, user_frames
+from figmake.user_code import holding_warnings, is_users, unobserved, user_frames
 
 _FRAME_ENDS = {"pause", "sleep", "flush_events", "start_event_loop", "savefig"}
 
@@ -21,25 +21,27 @@ def in_loop() -> bool:
 
 
 def animates_by_drawing() -> bool:
-    """Whether the script is in a loop in which nothing but a draw could mark the end of a frame."""
+    """Whether nothing in the script but a draw could mark the end of a frame."""
     files = {frame.f_code.co_filename for frame in user_frames()}
-    return in_loop() and not any(_FRAME_ENDS & calls_in(tree_of(file)) for file in files)
+    return not any(_FRAME_ENDS & calls_in(tree_of(file)) for file in files)
 
 
 @cache
 def tree_of(file: str) -> ast.Module:
     try:
-        with unobserved():
+        with unobserved(), holding_warnings():
             return ast.parse("".join(linecache.getlines(file)))
     except SyntaxError:  # a notebook's cell with magics, or a file edited since it was loaded
         return ast.parse("")
 
 
-def user_trees() -> list[ast.Module]:
+def user_trees(apart_from: str = "") -> list[ast.Module]:
     files = {getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()]}
     files |= {frame.f_code.co_filename for frame in user_frames()}
     files |= {file for file in list(linecache.cache) if ", cell " in file}
-    names = (file for file in files if isinstance(file, str) and is_users(file))
+    names = (
+        file for file in files if isinstance(file, str) and is_users(file) and file != apart_from
+    )
     return [tree_of(file) for file in names if file.endswith(".py") or ", cell " in file]
 
 

@@ -43,6 +43,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FRAME",
         help="also write a still of this frame, counted from 0 (default: the last)",
     )
+    add(
+        "--split",
+        type=_count,
+        default=1,
+        metavar="N",
+        help="draw an animation on N cores; each frame must depend only on its own argument",
+    )
     add("--verify", action="store_true", help="compare each frame with matplotlib's own drawing")
     parse = parser.parse_known_args
 
@@ -72,6 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
         max_frames=arguments.max_frames,
         poster_frame=-1 if arguments.poster is None else arguments.poster,
         verify=arguments.verify,
+        split=arguments.split,
     )
     report, collection = render([arguments.script, *arguments.script_arguments], options)
     if report.error:

@@ -10,6 +10,7 @@ from figmake.project.discovery import find_root
 from figmake.project.layout import cache_folder
 from figmake.review.watch import watch
 from figmake.review.watch.server import DEFAULT_PORT, Site, serving
+from figmake.run.resuming.pauses import keeping_pauses
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,10 +28,11 @@ def run(arguments: Namespace) -> int:
     site = Site()
     with (
         serving(site, arguments.port, cache_folder(root, ".") / "port") as address,
+        keeping_pauses() as pauses,
         suppress(KeyboardInterrupt),
     ):
         print(f"Preview at {address} (Ctrl-C stops)", flush=True)
         if arguments.open:  # with some browsers, the call lasts until they close
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        watch(root, site, print_outcome)
+        watch(root, site, print_outcome, pauses)
     return 0

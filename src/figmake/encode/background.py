@@ -18,6 +18,7 @@ from queue import SimpleQueue
 from figmake.encode import staging
 from figmake.encode.stream import Patch
 from figmake.errors import FigmakeError
+from figmake.forking import ENCODER_THREAD
 from figmake.project.files import draft_in
 
 # The caller's import path comes last, so that a script named `random.py` shadows nothing.
@@ -55,7 +56,7 @@ class BackgroundWriter:
         self._backlog: deque[int] = deque()
         self._backlog_bytes = 0
         # Not an executor, which refuses work once the script's main thread has ended.
-        self._sender = threading.Thread(target=self._write, name="figmake-encode", daemon=True)
+        self._sender = threading.Thread(target=self._write, name=ENCODER_THREAD, daemon=True)
         self._sender.start()
 
     def send(self, patch: Patch) -> None:

@@ -17,6 +17,7 @@ ARTICLE_TARGETS = (
     "jekyll",
     "markdown",
 )
+MOST_PARTS = 1000
 EXPORTS = ("latex", "typst", "quarto")
 THEMES = {
     "light": {"background": "#ffffff", "ink": "#1f2328"},
@@ -68,6 +69,7 @@ class Settings:
     retina: bool = False
     poster_frame: int = -1
     max_frames: int | None = None
+    split: int = 1  # into so many parts, which says that a frame depends only on its argument
     max_kb: float | None = None
     embedded_fonts: bool = False
     min_font_size: float | None = None  # points

@@ -9,6 +9,7 @@ from figmake.project.config import (
     ARTICLE_TARGETS,
     EXPORTS,
     FORMATS,
+    MOST_PARTS,
     THEMES,
     Article,
     Config,
@@ -26,6 +27,12 @@ Readers = dict[str, Callable[[Entry], Any]]
 
 def _texts(entry: Entry) -> tuple[str, ...]:
     return tuple(item.text() for item in entry.items())
+
+
+def _parts(entry: Entry) -> int:
+    if entry.integer(1) > MOST_PARTS:
+        raise entry.expected(f"at most {MOST_PARTS:,} parts")
+    return entry.integer()
 
 
 def _choices(choices: Collection[str], noun: str) -> Callable[[Entry], tuple[str, ...]]:
@@ -83,6 +90,7 @@ _PICTURE_KEYS: Readers = {
     "themes": _choices(THEMES, "theme"),
     "poster_frame": Entry.integer,
     "max_frames": lambda entry: entry.integer(1),
+    "split": _parts,
     "max_kb": Entry.positive,
     "alt": _text_by_picture,
     "caption": _text_by_picture,

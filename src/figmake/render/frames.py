@@ -48,7 +48,7 @@ class FrameRenderer:
         self._cut_off: dict[object, str] = {}
         self._vanishing: dict[object, str] = {}
         self._cache = DrawCache()
-        self._layout: HeldLayout | None = None
+        self.layout: HeldLayout | None = None
         self._painter: Painter | None = None
 
     @property
@@ -61,8 +61,9 @@ class FrameRenderer:
         """With `check_ink`, the artists that could not be seen in some frame so far."""
         return list(self._vanishing.values())
 
-    def draw(self, figure: Figure | None = None) -> Frame:
+    def draw(self, figure: Figure | None = None, number: int | None = None) -> Frame:
         """The next frame. Pass a figure if it takes the place of the last one."""
+        self._count = self._count if number is None else number
         self.figure = figure or self.figure
         self._cache.next_frame()
         drawing = Drawing(self.figure, self._options, self._cache)
@@ -93,16 +94,16 @@ class FrameRenderer:
 
     def _record(self, drawing: Drawing) -> Recorder:
         managed = has_layout_engine(self.figure)
-        if managed and self._layout and self._layout.apply(self.figure):
+        if managed and self.layout and self.layout.apply(self.figure):
             recording = drawing.record(self._crop)
-            if self._layout.has_room_for(recording):
+            if self.layout.has_room_for(recording):
                 return recording
-        self._layout = HeldLayout(drawing) if managed else None
+        self.layout = HeldLayout(drawing) if managed else None
         if self._count == 0:
             self._crop = drawing.find_crop()
         recording = drawing.record(self._crop)
-        if self._layout:
-            self._layout.accept(recording)
+        if self.layout:
+            self.layout.accept(recording)
         return recording
 
     def _paint(self, recording: Recorder) -> Frame:

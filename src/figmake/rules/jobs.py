@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from figmake.build.plan import steps_of_target
-from figmake.build.session import Session, job_id
+from figmake.build.session import PARTS, Session, job_id
 from figmake.build.snakefile import snakefile_with_own_rules
 from figmake.build.warm_server import cold_command
 from figmake.build.workflow import COMMAND_VARIABLE
@@ -116,6 +116,15 @@ class Jobs:
 
     def settings(self, wildcards: Any) -> Settings:
         return self._project.steps[self.session.names[wildcards.step]].settings
+
+    def threads(self, wildcards: Any) -> int:
+        settings = self.settings(wildcards)
+        return settings.threads * (1 if self.session.on_cluster else settings.split)
+
+    def parts(self, wildcards: Any) -> list[str]:
+        are_jobs = self.session.parts(self.session.names[wildcards.step])
+        count = self.settings(wildcards).split if are_jobs else 0
+        return [f"{PARTS}/{wildcards.step}/{part}.done" for part in range(count)]
 
     def inputs(self, wildcards: Any) -> list[str]:
         settings = self.settings(wildcards)

@@ -16,11 +16,12 @@ for rule_name, job_ids, amounts in jobs.step_rules():
             rule_name
         input:
             jobs.inputs,
+            jobs.parts,
         output:
             ".figmake/stamps/{step}",
         wildcard_constraints:
             step=job_ids,
-        threads: lambda wildcards: jobs.settings(wildcards).threads
+        threads: lambda wildcards: jobs.threads(wildcards)
         priority: lambda wildcards: jobs.settings(wildcards).priority
         resources:
             **amounts,
@@ -28,6 +29,24 @@ for rule_name, job_ids, amounts in jobs.step_rules():
             jobs=jobs,  # not the command: it differs in each build, which would rerun the job
         shell:
             "{params.jobs.command:q} {wildcards.step:q}"
+
+    rule:
+        name:
+            f"part_of_{rule_name}"
+        input:
+            jobs.inputs,
+        output:
+            touch(".figmake/run/parts/{step}/{part}.done"),
+        wildcard_constraints:
+            step=job_ids,
+        threads: lambda wildcards: jobs.settings(wildcards).threads
+        priority: lambda wildcards: jobs.settings(wildcards).priority
+        resources:
+            **amounts,
+        params:
+            jobs=jobs,
+        shell:
+            "{params.jobs.command:q} {wildcards.step:q} {wildcards.part}"
 
 
 # A step's job succeeds even if its script fails, so that the other scenes still build.

@@ -4,6 +4,7 @@ import atexit
 import os
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,7 @@ def start_build(project: Project, workflow: Any) -> tuple[Session, list[str]]:
     if executing:
         keep_up(freshness)
     session = _plan(freshness, workflow.dag_settings)
+    session = replace(session, on_cluster=executing and not workflow.local_exec)
     session.share()
     if workflow.output_settings.dryrun:
         print_plan(freshness, session.plan)

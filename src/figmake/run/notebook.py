@@ -1,5 +1,6 @@
 """Run a notebook's cells through IPython, as Jupyter would with inline figures."""
 
+import ast
 import os
 import re
 import sys
@@ -18,6 +19,8 @@ from traitlets.config import Config
 from figmake.capture.session import Capture
 from figmake.errors import FigmakeError, LoopStopped
 from figmake.project.notebooks import Cell
+from figmake.run.resuming.cells import CellPauses
+from figmake.run.resuming.keeper import Keeper
 from figmake.user_code import unobserved
 
 
@@ -47,6 +50,29 @@ class _Shell(InteractiveShell):
     capture: Capture
     is_inline = True
     shown_error: BaseException | None = None
+    # Given a cell's name and statements, and how many have run, it returns those to go on with.
+    between: Callable[[str, list[ast.stmt], int], list[ast.stmt]] | None = None
+
+    async def run_ast_nodes(
+        self,
+        nodelist: Any,
+        cell_name: str,
+        interactivity: str = "last_expr",
+        *rest: Any,
+        **named: Any,
+    ) -> Any:
+        """IPython too runs a cell's statements one by one."""
+        run, done = super().run_ast_nodes, 0
+        if not self.between:
+            return await run(nodelist, cell_name, interactivity, *rest, **named)
+        while done < len(nodelist):
+            is_shown = interactivity == "all" or done == len(nodelist) - 1
+            mode = interactivity if is_shown else "none"
+            if await run(nodelist[done : done + 1], cell_name, mode, *rest, **named):
+                return True
+            done += 1
+            nodelist = self.between(cell_name, nodelist, done)
+        return False
 
     def enable_matplotlib(self, gui: Any = None) -> tuple[str, str]:
         """Whichever backend `%matplotlib` asks for, it gets figmake's."""
@@ -69,17 +95,29 @@ class _Shell(InteractiveShell):
 
 
 def run_cells(
-    file: str, cells: list[Cell], capture: Capture, note_source: Callable[[str], object]
+    file: str,
+    cells: list[Cell],
+    capture: Capture,
+    note_source: Callable[[str], object],
+    keeper: Keeper | None,
 ) -> None:
-    shell = _start_shell(capture)
-    for index, cell in enumerate(cells):
-        later = [other.source for other in cells[index + 1 :]]
-        capture.begin_cell(cell, _inline_options(shell), partial(_is_used_later, shell, later))
-        shell.compile.file = f"{file}, cell {cell.number}"
-        result = shell.run_cell(cell.source, store_history=True)
-        note_source(
-            getattr(result.info, "transformed_cell", None) or shell.transform_cell(cell.source)
-        )
+    shell, index = _start_shell(capture), 0
+    pauses = keeper and CellPauses(keeper, shell, file, cells, capture.context)
+    shell.between = pauses and pauses.within_cell
+
+    def is_used_later(animation: object) -> bool:
+        return _is_used_later(shell, [other.source for other in cells[index + 1 :]], animation)
+
+    while index < len(cells):  # A resumed run edits the list.
+        if pauses:
+            pauses.before_cell(index)
+        capture.begin_cell(cells[index], _inline_options(shell), is_used_later)
+        shell.compile.file = f"{file}, cell {cells[index].number}"
+        result = shell.run_cell(cells[index].source, store_history=True)
+        cell = cells[index]
+        is_as_run = getattr(result.info, "raw_cell", None) == cell.source
+        transformed = is_as_run and getattr(result.info, "transformed_cell", None)
+        note_source(transformed or shell.transform_cell(cell.source))
         error = result.error_before_exec or result.error_in_exec or shell.shown_error
         shell.shown_error = None
         if isinstance(error, UsageError):
@@ -89,10 +127,11 @@ def run_cells(
         ):
             raise error
         closes = shell.is_inline and _inline_settings(shell).get("close_figures", True)
-        if closes or not later:
+        if closes or cell is cells[-1]:
             capture.end_cell(_inline_options(shell))
         if cell.source.lstrip().startswith("%%capture") and not cell.label:
             capture.clear_output(wait=False)
+        index += 1
 
 
 def _start_shell(capture: Capture) -> Any:

@@ -47,7 +47,8 @@ class Observer:
         self.context.randomness.install(self.patches)
         self.workers.watch(self.patches, self._after_fork)
         with unobserved():
-            self.capture.watch_files(list(self._guards()))
+            self._listeners = list(self._guards())
+            self.capture.watch_files([self._tell])
             declared = declared_paths(self.task.capture)
         for path in declared:
             sys.audit(ACCESS, "mention", path)
@@ -58,9 +59,21 @@ class Observer:
         self.patches.wrap(os, "_exit", listening(lambda _: on_sudden_exit()))
         self.patches.audit({"os.exec": lambda *_: on_sudden_exit()})
 
+    def resume(self, task: Task) -> None:
+        """In a later build, which has its own claims and rollback."""
+        self.task = task
+        with unobserved():
+            self._listeners = list(self._guards())
+        if self.trace:
+            self.trace.resume()
+
     def finish_figures(self) -> None:
         if self.capture.figures:
             self.capture.figures.finish()
+
+    def _tell(self, event: FileEvent) -> None:
+        for listener in self._listeners:
+            listener(event)
 
     def _guards(self) -> Iterator[Callable[[FileEvent], object]]:
         task = self.task

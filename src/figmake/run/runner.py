@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 from collections import Counter
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from figmake.project.environment import step_environment
 from figmake.run.guesses import Guesses
 from figmake.run.processes import Child, python_command
 from figmake.run.task import Report, Task, Workspace
+from figmake.trace.ledger import Hints
 
 MAX_OUTPUT_BYTES = 100_000
 _WARNING = re.compile(r"(?m)^.{1,500}:\d+: \w*Warning: .*(?:\n  \S.*)?\n")
@@ -42,7 +44,13 @@ class Runner:
         workspace.trace.mkdir(exist_ok=True)
         workspace.task.write_bytes(pickle.dumps(task))
         self._is_supervised = task.in_build and not task.debugs
-        self._child = self._start() if self._is_supervised else None
+        self._resumer = None
+        if task.pauses and self._is_supervised and task.kind != "command":
+            from figmake.run.resuming.resumer import Resumer
+
+            self._resumer = Resumer(task.pauses, workspace, task, self._preloads)
+        may_resume = self._resumer and self._resumer.candidates
+        self._child = self._start() if self._is_supervised and not may_resume else None
 
     def __enter__(self) -> Self:
         return self
@@ -50,12 +58,25 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self._exit.close()
 
-    def run(self) -> Report:
+    def run(
+        self,
+        hints: Callable[[], Hints] | None = None,
+        fingerprint: Callable[[str], str] | None = None,
+    ) -> Report:
+        """To pause, it needs `hints`, and to resume, the `fingerprint` that each input has now."""
         with self._exit:
-            child = self._child or self._start()
-            report = (
-                self._supervise(child) if self._is_supervised else self._wait_in_foreground(child)
-            )
+            resumer = self._resumer
+            resumed = resumer.resume(fingerprint, self._exit) if resumer and fingerprint else None
+            child = resumed[0] if resumed else self._child or self._start()
+            if resumer and hints:
+                self._exit.enter_context(resumer.granting(hints))
+            if not self._is_supervised:
+                report = self._wait_in_foreground(child)
+            else:
+                report = self._supervise(child, is_waiting=not resumed)
+        if resumed:
+            place, seconds = resumed[1].place, resumed[1].seconds
+            report.notes.append(f"It went on from {place}, which saved {seconds:.1f} s.")
         if report.missing_file:
             return self._run_in_other_folder(report)
         return report
@@ -92,7 +113,7 @@ class Runner:
             warm_up()
         work(self._workspace, self._task)
 
-    def _supervise(self, child: Child) -> Report:
+    def _supervise(self, child: Child, *, is_waiting: bool) -> Report:
         timeout, timed_out = self._task.step.settings.timeout, threading.Event()
 
         def stop() -> None:
@@ -102,7 +123,8 @@ class Runner:
         timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), stop)
         timer.start()
         try:
-            os.write(self._go, b"!")
+            if is_waiting:
+                os.write(self._go, b"!")
             report = self._report(child.wait())
         finally:
             timer.cancel()
@@ -160,6 +182,7 @@ class Runner:
             self._task,
             step=step,
             folder=folder,
+            pauses=None,
             argv=[os.path.relpath(script, folder), *self._task.argv[1:]],
         )
         shutil.rmtree(self._workspace.capture)

@@ -1,5 +1,7 @@
 """Run a script as `python SCRIPT` would, and say what went wrong in the script's own terms."""
 
+from __future__ import annotations
+
 import builtins
 import contextlib
 import os
@@ -10,18 +12,30 @@ from collections.abc import Callable, Sequence
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
+from typing import TYPE_CHECKING, Any
 
+from figmake.capture.endings import forget_source
 from figmake.capture.session import Capture
+from figmake.capture.source import user_trees
 from figmake.errors import OUT_OF_MEMORY, FigmakeError, LoopStopped
 from figmake.patching import Patches
 from figmake.project.notebooks import EXTRA_ADVICE, read_cells
+from figmake.run.resuming.program import Program
 from figmake.run.shadowing import NeighbourGuard
 from figmake.run.task import Task
 from figmake.user_code import FIGMAKE, is_users, unobserved
 
+if TYPE_CHECKING:
+    from figmake.run.resuming.keeper import Keeper
 
-def run_script(patches: Patches, argv: Sequence[str], import_path: Sequence[Path] = ()) -> None:
+
+def run_script(
+    patches: Patches,
+    argv: Sequence[str],
+    import_path: Sequence[Path] = (),
+    keeper: Keeper | None = None,
+) -> None:
     """Run `argv[0]` as `__main__`, which it stays for its threads and exit handlers."""
     path = os.path.abspath(argv[0])
     folder = os.path.dirname(os.path.realpath(path))
@@ -36,11 +50,54 @@ def run_script(patches: Patches, argv: Sequence[str], import_path: Sequence[Path
     with unobserved():
         source = Path(path).read_bytes()
     with contextlib.suppress(LoopStopped):
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        code = compile(source, path, "exec", dont_inherit=True)
+        if keeper:
+            _run_with_pauses(code, source, vars(module), keeper)
+        else:
+            exec(code, vars(module))
+
+
+class _Edited(BaseException):
+    """Leaves the old code from between two of its statements, where no handler can be."""
+
+
+def _run_with_pauses(
+    code: CodeType, source: bytes, variables: dict[str, Any], keeper: Keeper
+) -> None:
+    program: Program
+
+    def between(done: int) -> None:
+        def revise(edited: bytes, log: bytes) -> bool:
+            nonlocal program, code
+            helpers = user_trees(apart_from=path)
+            old, program = program, Program(path, edited)
+            forget_source(path)
+            if is_possible := program.take_over(old, done, variables, helpers, log):
+                code = program.code(between)
+            return is_possible
+
+        if keeper.pause(path, f"line {program.statements[done].line}", revise):
+            raise _Edited
+
+    path = code.co_filename
+    with contextlib.suppress(RecursionError), unobserved():
+        program = Program(path, source)
+        code = program.code(between)
+    try:
+        while True:
+            with contextlib.suppress(_Edited):
+                return exec(code, variables)
+    finally:
+        # The code holds `between`, which would keep the script's open files from being closed.
+        variables = {}
 
 
 def run_notebook(
-    patches: Patches, task: Task, capture: Capture, note_source: Callable[[str], object]
+    patches: Patches,
+    task: Task,
+    capture: Capture,
+    note_source: Callable[[str], object],
+    keeper: Keeper | None,
 ) -> None:
     path = Path(os.path.abspath(task.argv[0]))
     with unobserved():
@@ -53,7 +110,7 @@ def run_notebook(
         sys, "path", [os.getcwd(), str(path.parent), *map(str, task.import_path), *sys.path]
     )
     patches.find_modules(NeighbourGuard(path.parent))
-    run_cells(str(path), cells, capture, note_source)
+    run_cells(str(path), cells, capture, note_source, keeper)
 
 
 def exit_status(error: BaseException) -> int:

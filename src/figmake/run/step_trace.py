@@ -48,6 +48,17 @@ def note_declared_inputs(trace: Trace, task: Task) -> None:
         note_source(trace, source)
 
 
+def note_edited_script(trace: Trace, task: Task, source: bytes) -> None:
+    script = task.root / task.step.script
+    if task.kind == "script":
+        trace.runs(str(script), source)
+        return
+    trace.read("cells", script)
+    with unobserved():
+        if script.read_bytes() != source:
+            trace.lost_track("was saved again as it resumed")
+
+
 def _note_style(trace: Trace, matplotlib: Any) -> None:
     with unobserved():
         trace.ignore(matplotlib.get_cachedir())

@@ -49,6 +49,7 @@ class Task:
     upstream: dict[str, Upstream] = field(default_factory=dict)
     in_build: bool = True  # if not, it has the terminal, and nothing is traced
     draws: bool = True  # an experiment's figures are left to matplotlib
+    pauses: Path | None = None  # where it leaves paused forks of itself
     claims: Path | None = None  # the holder in whose name it claims the files that it writes
     debugs: bool = False  # it has the terminal, and stops in pdb if it fails
     rolls_back: bool = False  # whether what it changes in the project is to be undone
@@ -146,6 +147,7 @@ def _capture_options(
         variant.retina,
         theme,
         project.config.themes[theme or "light"],
+        split=settings.split,
         in_place=settings.in_place,
         labels=step.labels,
         anchors=(read_record(project, step.name) or Record()).anchors,
@@ -189,6 +191,7 @@ class Workspace:
     arrays = property(lambda self: self.folder / "arrays.npz")
     capture = property(lambda self: self.folder / "capture")
     trace = property(lambda self: self.folder / "trace")
+    put_back = property(lambda self: self.folder / "put back")
     rollback = property(lambda self: self.folder / "rollback")
 
 

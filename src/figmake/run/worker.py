@@ -3,6 +3,7 @@
 import atexit
 import faulthandler
 import gc
+import importlib
 import os
 import pickle
 import signal
@@ -14,11 +15,12 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
+from figmake.forking import note_inherited_descriptors
 from figmake.project.files import sha256_of
 from figmake.run.observer import Observer
 from figmake.run.progress import Progress
 from figmake.run.script import describe_failure, exit_status, file_only_in, run_notebook, run_script
-from figmake.run.step_trace import note_declared_inputs
+from figmake.run.step_trace import note_declared_inputs, note_edited_script
 from figmake.run.task import Report, Task, Workspace
 from figmake.user_code import FIGMAKE, is_users, unobserved
 
@@ -40,11 +42,10 @@ def work(workspace: Workspace, task: Task) -> NoReturn:
         if not os.read(0, 1):
             os._exit(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    if task.in_build and os.name == "posix":  # the preview asks where a slow step is
-        stacks = os.open(workspace.stacks, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-        os.write(stacks, b"%d\n" % os.getpid())
-        faulthandler.register(signal.SIGURG, stacks, all_threads=False)
+    if task.in_build and os.name == "posix":
+        _tell_where_on_request(workspace)
     os.chdir(task.folder)
+    note_inherited_descriptors()
     status = _Run(workspace, task).execute()
     # Python's own way out, which closes the files that the script left open. A forked process
     # must not get there by unwinding its parent's frames.
@@ -54,13 +55,28 @@ def work(workspace: Workspace, task: Task) -> NoReturn:
     raise AssertionError
 
 
+def _tell_where_on_request(workspace: Workspace) -> None:
+    """The preview asks where a slow step is."""
+    stacks = os.open(workspace.stacks, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    os.write(stacks, b"%d\n" % os.getpid())
+    faulthandler.register(signal.SIGURG, stacks, all_threads=False)
+
+
 class _Run:
     def __init__(self, workspace: Workspace, task: Task) -> None:
         self._workspace, self._task = workspace, task
         self._process = os.getpid()
         self._report = Report()
         self._progress = Progress(workspace.progress if task.in_build else None)
+        self._keeper = None
+        if task.pauses and not task.debugs:
+            from figmake.run.resuming.keeper import Keeper
+
+            self._keeper = Keeper(task.pauses, workspace, self._resume, self._has_looked_ahead)
         self._observer = Observer(workspace, task, self._progress)
+
+    def _has_looked_ahead(self) -> bool:
+        return self._observer.capture.context.looked_ahead
 
     def execute(self) -> int:
         observer = self._observer
@@ -84,15 +100,30 @@ class _Run:
     def _run(self) -> None:
         task, patches, trace = self._task, self._observer.patches, self._observer.trace
         patches.audit({"pdb.Pdb": lambda: setattr(self._report, "was_debugged", True)})
+        capture, keeper = self._observer.capture, self._keeper
         if task.kind == "command":
             from figmake.run.command import run_command
 
             run_command(patches, task.argv[0], trace)
         elif task.kind == "notebook":
             note = partial(trace.log, "cell") if trace else lambda _: None
-            run_notebook(patches, task, self._observer.capture, note)
+            run_notebook(patches, task, capture, note, keeper)
         else:
-            run_script(patches, task.argv, task.import_path)
+            run_script(patches, task.argv, task.import_path, keeper)
+
+    def _resume(self, task: Task, source: bytes) -> None:
+        self._process = os.getpid()
+        with unobserved():
+            log = os.open(self._workspace.log, os.O_WRONLY | os.O_APPEND)
+            os.dup2(log, 1)
+            os.dup2(log, 2)
+            os.close(log)
+            _tell_where_on_request(self._workspace)
+            note_inherited_descriptors()
+            importlib.invalidate_caches()
+        self._observer.resume(task)
+        if self._observer.trace:
+            note_edited_script(self._observer.trace, task, source)
 
     def _finish_figures(self, *, last: bool = False) -> None:
         if figures := self._observer.capture.figures:

@@ -12,7 +12,7 @@ from typing import Any
 from figmake.patching import Patches, listening
 from figmake.project.environment import STARTUP, TASK_VARIABLE
 from figmake.run.task import Workspace
-from figmake.user_code import origin_of_call, unobserved
+from figmake.user_code import is_unobserved, origin_of_call, unobserved
 
 _NAME_VARIABLE = "FIGMAKE_WORKER"
 
@@ -63,7 +63,11 @@ class Workers:
         # multiprocessing and loky start their interpreters unaudited.
         patches.apply({"multiprocessing.process:BaseProcess.start": starts})
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(before=name_next, after_in_child=enter_child)
+            # figmake's own forks are no workers: they go on as the script itself.
+            os.register_at_fork(
+                before=lambda: None if is_unobserved() else name_next(),
+                after_in_child=lambda: None if is_unobserved() else enter_child(),
+            )
 
 
 def _with_startup(variables: Mapping[str, str]) -> str:

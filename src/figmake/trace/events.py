@@ -36,6 +36,9 @@ class Events:
                     self.replaced.update(() if appending else [path])
                 case ("cleared", path):
                     self._cleared += (os.path.join(path, ""),)
+                    self._subjects["cleared"].add(path)
+                case ("resumed", script, signatures):
+                    self._resume(script, signatures)
                 case ("package", name, is_optional):
                     self.optional_packages[name] = (
                         self.optional_packages.get(name, True) and is_optional
@@ -51,6 +54,17 @@ class Events:
 
     def is_own(self, path: str) -> bool:
         return path in self.written or os.path.join(path, "").startswith(self._cleared)
+
+    def _resume(self, script: str, signatures: dict[str, object]) -> None:
+        """The edited script is logged next. All else that was read is as it was."""
+        self.code = {
+            key: one for key, one in self.code.items() if os.path.realpath(one[0]) != script
+        }
+        self.reads = {
+            key: read._replace(signature=signatures[read.path])
+            for key, read in self.reads.items()
+            if not key.startswith("cells:")
+        }
 
     def _holds_nothing_old(self, path: str) -> bool:
         return path in self.replaced or os.path.join(path, "").startswith(self._cleared)

@@ -36,7 +36,7 @@ class Trace:
         self.scope = Scope(root, assets)
         self.fingerprints = Fingerprints(root, assets)
         self._folder = folder
-        self._logged: set[object] = set()
+        self._logged: set[tuple[Any, ...]] = set()
         self._replaced: set[str] = set()
         self.is_finished = False
 
@@ -51,6 +51,16 @@ class Trace:
         if entry not in self._logged and not self.is_finished:
             self._logged.add(entry)
             append_entry(self._folder, *entry)
+
+    def resume(self) -> None:
+        """The run goes on with an edited script, which is to be logged again."""
+        self._logged = {
+            entry
+            for entry in self._logged
+            if entry[0] not in ("code", "cells")
+            and not (entry[0] == "read" and entry[1].key.startswith("cells:"))
+        }
+        self.fingerprints.forget_files()
 
     def ignore(self, folder: str) -> None:
         with unobserved():

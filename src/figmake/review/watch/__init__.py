@@ -25,7 +25,9 @@ _FILE_CLOCK_LAG_NS = 20_000_000
 _ECHOES = {"code": 20, "input": 3, "other": 1}
 
 
-def watch(root: Path, site: Site, listener: Callable[[Outcome], object]) -> NoReturn:
+def watch(
+    root: Path, site: Site, listener: Callable[[Outcome], object], pauses: Path | None
+) -> NoReturn:
     def show(state: State) -> Preview:
         preview = Preview(rebuilder.project, rebuilder.failures, rebuilder.notices)
         site.show(
@@ -45,7 +47,7 @@ def watch(root: Path, site: Site, listener: Callable[[Outcome], object]) -> NoRe
         site.show("building", activity=[running.describe(*step) for step in steps.items()])
         return was_edited(project, steps, saves.peek())
 
-    rebuilder, saves = Rebuilder(root, hear), Saves(root)
+    rebuilder, saves = Rebuilder(root, hear, pauses), Saves(root)
     saved: set[str] = set()
     echoes = 0
     while True:

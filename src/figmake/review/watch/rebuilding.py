@@ -33,7 +33,9 @@ _STRUCTURE = {
 
 
 class Rebuilder:
-    def __init__(self, root: Path, listener: Callable[[Outcome], object]) -> None:
+    def __init__(
+        self, root: Path, listener: Callable[[Outcome], object], pauses: Path | None
+    ) -> None:
         self.project: Project | None = None  # the last one that could be read
         self.failures: dict[str, Outcome] = {}
         self.problems: list[str] = []  # those of the project as a whole
@@ -44,7 +46,7 @@ class Rebuilder:
         self.scripts: set[str] = set()
         self._hints: list[str] = []
         self._old_documents: set[str] | None = None
-        self._root = root
+        self._root, self._pauses = root, pauses
         self._listener = listener
         self._is_loaded = False
         self._complete = False  # whether every save so far has been built
@@ -117,7 +119,9 @@ class Rebuilder:
                 self._hints.append(f"To preview {name}, list it under `articles` in {config}.")
 
     def _build(self, project: Project, targets: Collection[str]) -> None:
-        result = build(project, targets, listener=self._hear, after=self._embed)
+        result = build(
+            project, targets, pauses=self._pauses, listener=self._hear, after=self._embed
+        )
         for outcome in result.outcomes.values():
             self._note(outcome)
         for note in result.notes:

@@ -1,0 +1,115 @@
+"""Fork a running script so that the copy goes on exactly as the original would. Linux only."""
+
+import os
+import random
+import stat
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from os import _exit
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from figmake.user_code import holding_warnings, unobserved
+
+ENCODER_THREAD = "figmake-encode"
+# They only tidy up for their libraries, which do without them after a fork.
+_IDLE_THREADS = ("tqdm_monitor", "jemalloc_bg_thd")
+
+_inherited: set[tuple[int, int]] = set()
+
+
+class Descriptor(NamedTuple):
+    number: int
+    status: os.stat_result
+    is_read_only: bool
+
+    @property
+    def is_plain_file(self) -> bool:
+        return stat.S_ISREG(self.status.st_mode)
+
+    @property
+    def is_harmless_device(self) -> bool:
+        """Such as /dev/null and /dev/urandom. A graphics card's state is lost in a fork."""
+        return stat.S_ISCHR(self.status.st_mode) and os.major(self.status.st_rdev) == 1
+
+    @property
+    def is_the_scripts(self) -> bool:
+        return (self.number, self.status.st_ino) not in _inherited
+
+
+def note_inherited_descriptors() -> None:
+    """Whatever is opened from now on is the script's."""
+    _inherited.update((one.number, one.status.st_ino) for one in descriptors())
+
+
+def descriptors() -> Iterator[Descriptor]:
+    if sys.platform == "linux":
+        import fcntl
+
+        with unobserved():
+            numbers = sorted(map(int, os.listdir("/proc/self/fd")))
+        for number in numbers:
+            with suppress(OSError):  # that of the listing itself
+                access = fcntl.fcntl(number, fcntl.F_GETFL) & os.O_ACCMODE
+                yield Descriptor(number, os.fstat(number), access == os.O_RDONLY)
+
+
+def obstacle_to_forking() -> str | None:
+    if sys.platform != "linux":
+        return "only Linux can fork a script safely"
+    if threading.current_thread() is not threading.main_thread() or _has_other_threads():
+        return "the script has other threads running"
+    if any(o.is_the_scripts and o.is_plain_file and not o.is_read_only for o in descriptors()):
+        return "the script holds a file open for writing"
+    return None
+
+
+def fork_exactly() -> int:
+    """The copy has the same random state, and its own position in each file that it reads."""
+    generator = random.random.__self__  # type: ignore[attr-defined]
+    state = generator.getstate()
+    readers = [one.number for one in descriptors() if one.is_plain_file and one.is_read_only]
+    positions = {number: os.lseek(number, 0, os.SEEK_CUR) for number in readers}
+    with unobserved():
+        if process := _fork():
+            return process
+        generator.setstate(state)
+        for number, position in positions.items():
+            own = os.open(f"/proc/self/fd/{number}", os.O_RDONLY)
+            os.lseek(own, position, os.SEEK_SET)
+            os.dup2(own, number, os.get_inheritable(number))
+            os.close(own)
+    return 0
+
+
+def end_fork() -> NoReturn:
+    """By none of the script's ways out, and none of its observer's."""
+    _exit(0)
+
+
+def _fork() -> int:
+    with holding_warnings():  # of threads, which are known to be idle
+        return os.fork()
+
+
+def _has_other_threads() -> bool:
+    with unobserved():
+        if not _other_threads():
+            return False
+        # A library that is ready for forks, as OpenBLAS is, stops its own threads at each.
+        if not (trial := _fork()):
+            end_fork()
+        os.waitpid(trial, 0)
+        return bool(_other_threads())
+
+
+def _other_threads() -> set[str]:
+    names = {thread.native_id: thread.name for thread in threading.enumerate()}
+    found = set()
+    for task in Path("/proc/self/task").iterdir():
+        with suppress(OSError):
+            if int(task.name) != os.getpid():
+                found.add(names.get(int(task.name)) or (task / "comm").read_text().strip())
+    return found - {ENCODER_THREAD, *_IDLE_THREADS}
