@@ -2,6 +2,7 @@ import matplotlib as mpl
 import pytest
 
 from support.projects import Sandbox
+from support.watched import FRONT_ENDS, Watched
 from support.watching import Watch
 
 
@@ -26,3 +27,20 @@ def watching(tmp_path):
         watch.process.kill()
         watch.reader.join()
         watch.process.communicate()
+
+
+@pytest.fixture(params=FRONT_ENDS)
+def front_end(request):
+    return request.param
+
+
+@pytest.fixture
+def make(tmp_path, front_end):
+    """Makes a project that builds through each front end in turn."""
+
+    def make_project(files):
+        project = Watched(tmp_path / "project", files)
+        project.front_end = front_end
+        return project
+
+    return make_project
