@@ -145,7 +145,10 @@ def _agg_canvas(figure: Figure) -> Iterator[Any]:
 
 
 def _has_draw_handlers(figure: Figure) -> bool:
-    """An animation's own handler does nothing while the figure is being saved."""
+    """Whether the figure has `draw_event` handlers, apart from an animation's own.
+
+    That one does nothing while the figure is being saved.
+    """
     handlers = (held() for held in figure.canvas.callbacks.callbacks.get("draw_event", {}).values())
     return any(getattr(handler, "__qualname__", "") != "Animation._start" for handler in handlers)
 

@@ -22,7 +22,7 @@ _DIGITS = str.maketrans("123456789", "0" * 9)
 
 
 class HeldLayout:
-    """Where a layout engine comes to rest, and what the figure needed of it then."""
+    """The positions at which a layout engine settled, and what took up room at that time."""
 
     def __init__(self, drawing: Drawing) -> None:
         """Run the engine until the axes stop moving."""
@@ -41,7 +41,10 @@ class HeldLayout:
         self._sizes = np.empty((0, 2))
 
     def apply(self, figure: Any) -> bool:
-        """Put the axes and labels back, or those made anew in their image. False if they differ."""
+        """Restore the held positions of the axes and labels, also to recreated ones that match.
+
+        Returns False if the figure no longer matches the one that was laid out.
+        """
         labels, places = _labels(figure), _places(figure)
         if _frame(figure) != self._frame or labels.keys() != self._labels.keys():
             return False
@@ -68,7 +71,10 @@ class HeldLayout:
         )
 
     def _is_outgrown(self, sizes: Any) -> bool:
-        """Axes of fixed aspect grow with their limits, and push their labels into a neighbour."""
+        """Whether the number of subplots has changed, or one of several has grown.
+
+        Axes of fixed aspect grow with their limits, and push their labels into a neighbour.
+        """
         if sizes.shape != self._sizes.shape:
             return True
         return len(sizes) > 1 and bool((sizes > self._sizes + _SPARE_PIXELS).any())

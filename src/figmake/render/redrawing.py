@@ -22,7 +22,7 @@ _DRAWS_BEFORE_BACKDROP = 2  # a painter's buffers pay only in a series
 
 @dataclass
 class _Series:
-    """The latest draws at one resolution, of whichever figure."""
+    """The cache and painter shared by the latest draws of any figure at one resolution."""
 
     cache: DrawCache = field(default_factory=DrawCache)
     canvas: tuple[int, int, float] | None = None
@@ -51,7 +51,7 @@ if hasattr(os, "register_at_fork"):  # An open font must not be used by two proc
 
 
 def shared_cache(figure: Figure, dpi: float | str | None) -> DrawCache:
-    """The cache for one more still, saved with this `dpi` argument."""
+    """The shared cache for a still saved with this `dpi` argument, moved on to a new frame."""
     dpi = dpi or mpl.rcParams["savefig.dpi"]
     cache = _series(figure.dpi if dpi == "figure" else dpi).cache
     cache.next_frame()

@@ -66,7 +66,7 @@ def problems_in(recording: Recorder) -> list[str]:
 
 
 def problems_of(figure: Figure, savefig_kwargs: Mapping[str, Any]) -> list[str]:
-    """Those of a figure that was saved in a vector format, as far as Agg can tell."""
+    """The problems of a figure that was saved in a vector format, as far as Agg can tell."""
     recording = _inspect(figure, savefig_kwargs)
     return problems_in(recording) if recording else []
 
@@ -90,7 +90,10 @@ def _drawing(figure: Figure, options: Mapping[str, Any]) -> Drawing:
 
 
 def _inspect(figure: Figure, options: Mapping[str, Any]) -> Recorder | None:
-    """A draw that the script does not notice. None if Agg cannot make it, as with PGF's macros."""
+    """Record a draw with no warnings or callbacks, so that the script does not notice it.
+
+    Returns None if Agg cannot draw the figure, as with PGF's macros.
+    """
     # The dpi of a vector file says nothing of its size on a page.
     drawing = _drawing(figure, {**options, "dpi": "figure"})
     # `catch_warnings` would make Python forget which warnings it has already printed.

@@ -15,7 +15,7 @@ _PREFIX = "\0"
 
 
 def with_own_ids(svg: str, figure: Figure) -> str:
-    """Number the ids, apart from those that the author chose, behind a digest of the picture."""
+    """Replace each id that the author did not choose by a digest of the picture and a number."""
     keep = {artist.get_gid() for artist in figure.findobj()}
     ids = [name for tag in _TAG.findall(svg) for name in _DEFINITION.findall(tag)]
     numbers = {name: n for n, name in enumerate(ids) if html.unescape(name) not in keep}

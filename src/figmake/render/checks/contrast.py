@@ -24,7 +24,7 @@ def is_dark(rgb: Any) -> Any:
 
 
 def stands_out(ink: Any, ground: Any, *, words: bool = False) -> Any:
-    """For colours from 0 to 1, with red, green and blue along the last axis."""
+    """Whether `ink` can be seen on `ground`. Colours are RGB from 0 to 1, along the last axis."""
     ratio = (luminance(ink) + 0.05) / (luminance(ground) + 0.05)
     on_light = _LEAST_FOR_WORDS if words else _LEAST_ON_LIGHT
     least = np.where(is_dark(ground), _LEAST_ON_DARK, on_light)

@@ -25,7 +25,7 @@ class Overhang(NamedTuple):
 
     @property
     def subject(self) -> object:
-        """What stays the same in later frames, where the text may change or be made anew."""
+        """A key for this overhang that lasts over frames, though its text changes or is remade."""
         return role_of_words(self.owner, self.string), where(self.owner), self.edge
 
     def __str__(self) -> str:
@@ -62,7 +62,10 @@ def _is_clipped(words: Words) -> bool:
 
 
 def _must_be_seen(owner: Any, words: Words) -> bool:
-    """Text that has scrolled away is not lost, nor are the ticks of axes that fill the figure."""
+    """Whether text that lies wholly outside the picture still counts as cut off.
+
+    Text that has scrolled away does not, nor do the tick labels of axes that fill the figure.
+    """
     if isinstance(owner, Axis):
         return not is_tick_label(owner, words.string)
     return isinstance(owner, Legend) or is_title(owner)

@@ -58,7 +58,10 @@ class Ink(NamedTuple):
 
 
 def inks(recording: Recorder) -> Iterator[Ink]:
-    """Each text, and the rest of each artist, apart from images and what is meant as ground."""
+    """Yield one `Ink` for each text and one for the rest of each artist.
+
+    Images and backgrounds, such as a grid or the box of a legend, are left out.
+    """
     for owner, indices in recording.by_artist():
         rest = []
         for index in indices:

@@ -21,7 +21,10 @@ def is_tick_label(owner: Any, string: str) -> bool:
 
 
 def name_words(owner: Any, string: str) -> str:
-    """Such as `the x label "time" of axes 2`. The owner is a child of a figure or axes."""
+    """Describe a text, as in `the x label "time" of axes 2`.
+
+    `owner` is the child of a figure or axes that drew it.
+    """
     role = role_of_words(owner, string)
     line = " ".join(string.split())
     return f'the {role} "{line if len(line) <= 60 else line[:57] + "..."}"{where(owner)}'

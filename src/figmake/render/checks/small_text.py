@@ -11,7 +11,7 @@ from figmake.project.manifest import SMALL_TEXT
 
 
 def small_text(figure: Artist, least: float) -> list[str]:
-    """One message, for the smallest."""
+    """A message about the smallest text if it is under `least` points, or else an empty list."""
     texts = sorted((float(text.get_fontsize()), text.get_text()) for text in _texts(figure))
     if not texts or texts[0][0] > least - 0.005:
         return []

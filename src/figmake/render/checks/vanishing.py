@@ -33,7 +33,7 @@ class InkCheck:
         self._risky: dict[object, bool] = {}
 
     def inspect(self, recording: Recorder) -> dict[object, str]:
-        """Messages, by what they are about."""
+        """A message for each piece of ink that cannot be seen, under a key for dropping repeats."""
         suspects = [ink for ink in inks(recording) if self._is_suspect(ink)]
         self._before = set(recording.marks)
         if not suspects:
@@ -116,7 +116,7 @@ def _page() -> tuple[float, float, float, float]:
 
 
 def _panels(ink: Ink) -> Any:
-    """The bare backgrounds beneath the ink: those of its figure and axes, or else the page."""
+    """The background colours beneath the ink: its figure's and its axes', or else the page's."""
     panels = filter(None, [ink.owner.figure, ink.owner.axes])
     colours = [
         to_rgba(panel.patch.get_facecolor()) for panel in panels if panel.patch.get_visible()

@@ -55,7 +55,7 @@ class DrawCache:
             return value
 
     def intern(self, value: object, make: Callable[[], T]) -> T:
-        """The one object for this value, for as long as anything holds it."""
+        """Return the one shared object for `value`, calling `make` if none is still alive."""
         key = Key(value)
         thing = self._interned.get(key)
         if thing is None:

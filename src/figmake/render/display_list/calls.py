@@ -21,7 +21,7 @@ _MOST_POINTS = 10_000
 
 @dataclass(slots=True, eq=False, weakref_slot=True)
 class Call:
-    """Equal calls are one object, so they are compared by identity."""
+    """One recorded call to Agg. Equal calls are one object, so they are compared by identity."""
 
     method: str
     pen: Any
@@ -44,7 +44,7 @@ Mark = Call | Words
 
 
 class FrozenPath:
-    """What Agg reads of a path."""
+    """A copy of the parts of a path that Agg reads."""
 
     __slots__ = ("codes", "should_simplify", "simplify_threshold", "vertices")
 
@@ -57,7 +57,7 @@ class FrozenPath:
 
 
 def paths_key(paths: Any) -> object:
-    """The value of the many paths of a collection, at a fraction of the cost of one by one."""
+    """One key for all the paths of a collection, far cheaper than a key for each."""
     vertices = [path._vertices for path in paths]
     return (
         bytes_key(np.concatenate(vertices).tobytes()),

@@ -58,7 +58,7 @@ def _uses_mask(call: Call) -> bool:
 
 
 def _primer(first_pen: Any, markers: bool) -> Call:
-    """A call that paints nothing and makes the mask, from a copy of the path that is its alone."""
+    """A call that paints nothing, but has Agg build the mask from its own copy of the clip path."""
     pen = copy.copy(first_pen)
     path, transform = first_pen.get_clip_path()
     clip = FrozenPath(path), transform

@@ -100,7 +100,7 @@ class Painter:
 def _split(
     marks: Sequence[Mark], indices: Iterable[int], wanted: Callable[[Mark], bool]
 ) -> tuple[list[int], list[int]]:
-    """The wanted marks that can be painted before all the others, and those others."""
+    """Split `indices` into the wanted marks that can be painted first, and all the others."""
     under, over = [], []
     covered: set[Area] = set()
     for index in indices:

@@ -74,7 +74,7 @@ class Recorder:
             self._pin_clip_masks()
 
     def hears(self, renderer: Any) -> bool:
-        """Whether drawing on `renderer` arrives here, with no filter open and not muted."""
+        """Whether calls to `renderer` are recorded here: no filter is open and it is not muted."""
         return (
             renderer is self.renderer
             and renderer._renderer is self
@@ -94,7 +94,7 @@ class Recorder:
         return next((span.artist for span in self.spans if span.start <= index < span.stop), None)
 
     def bind_words(self, string: str, start: int) -> None:
-        """Make one mark of all from `start` on."""
+        """Merge the marks from index `start` on into one `Words` mark."""
         if calls := tuple(calls_in(self.marks[start:])):
 
             def words() -> Words:

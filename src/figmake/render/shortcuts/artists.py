@@ -77,7 +77,10 @@ def _follows_another(note: Any) -> bool:
 
 
 def _has_old_scale(secondary: Any) -> bool:
-    """It takes its parent's scale as it is drawn, after the title has been placed above it."""
+    """Whether a secondary axis has yet to take its parent's new scale.
+
+    It does so only as it is drawn, after the title has been placed above it.
+    """
     parent = secondary._parent._axis_map[secondary._orientation]
     return bool(parent.get_scale() != secondary._parentscale)
 
@@ -138,7 +141,7 @@ def _draw_children(
 
 @shortcut(patches.Patch, "draw")
 def _draw_patch(recorder: Recorder, ordinary: Ordinary, patch: Any, renderer: Any) -> None:
-    """A figure draws its background itself, apart from its children."""
+    """Reuse the marks of a figure's background, which it draws apart from its children."""
     is_plain = type(patch) is patches.Rectangle
     if is_plain and patch.figure is not None and patch is patch.figure.patch:
         find_key = partial(_patch, recorder, patch)

@@ -17,7 +17,7 @@ from figmake.render.swapping import swapped
 
 
 class _Effects(NamedTuple):
-    """What drawing an axis leaves behind."""
+    """The state that drawing an axis changes, to be set again when its marks are reused."""
 
     ticks: Placed
     placed_spines: list[bool]
@@ -65,7 +65,10 @@ def _ticks_updated_once(
 
 
 def _unmeasured_if_bare(axis: Any) -> AbstractContextManager[None]:
-    """Tick labels are measured only to place the label and the offset text, anew at each draw."""
+    """A context that skips measuring the tick labels of an axis with no label or offset text.
+
+    They are measured only to place those two, anew at each draw.
+    """
     is_known = type(axis) in (XAxis, YAxis) and "_update_ticks" in vars(axis)
     if not is_known or axis.label._text or axis.major.formatter.get_offset():
         return nullcontext()
@@ -80,7 +83,10 @@ def _unmeasured_if_bare(axis: Any) -> AbstractContextManager[None]:
 
 
 def _is_empty(axis: Any) -> bool:
-    """As after `set_xticks([])`. Where its label would stand is worked out anew once it has one."""
+    """Whether the axis has no ticks or text to draw, as after `set_xticks([])`.
+
+    Skipping it is safe: the place of its label is worked out anew once it has one.
+    """
     locators = axis.major.locator, axis.minor.locator
     return (
         type(axis) in (XAxis, YAxis)
@@ -116,7 +122,10 @@ def _measure(recorder: Recorder, ordinary: Ordinary, axis: Any, *rest: Any, **na
 
 @shortcut(_AxesBase, "_unstale_viewLim")
 def _unstale(recorder: Recorder, ordinary: Ordinary, axes: Any) -> None:
-    """Limits are read dozens of times in a draw, and each time all shared axes are looked up."""
+    """Skip the update of the view limits of axes that are neither stale nor shared.
+
+    Limits are read dozens of times in a draw, and each time all shared axes are looked up.
+    """
     if any(axes._stale_viewlims.values()) or any(
         axes in axes._shared_axes[n] for n in axes._axis_names
     ):

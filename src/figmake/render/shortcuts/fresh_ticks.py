@@ -43,7 +43,10 @@ def _placed(*lists: list[Any]) -> Placed:
 
 
 def owe(axis: Any, ticks: Placed) -> None:
-    """As building a tick would, put the spines back, which resets the ticks. The rest can wait."""
+    """Drop the axis's ticks, to be built as `ticks` describes only when they are asked for.
+
+    The spines are put in position at once, as building a tick would do, which resets the ticks.
+    """
     for spine in spines_of(axis):
         with swapped(spine, axis=None):
             spine._ensure_position_is_set()
@@ -77,7 +80,10 @@ _patches.wrap(Axis, "reset_ticks", _reset)
 
 @contextmanager
 def updated_ticks(cache: DrawCache, axis: Any) -> Iterator[list[Any]]:
-    """The ticks to draw, of an axis whose locators and formatters have no hidden state."""
+    """Yield the ticks to draw: stand-ins from an earlier frame if possible, or else real ones.
+
+    The axis's locators and formatters must have no hidden state.
+    """
     key = _key_if_fresh(axis)
     models = cache.recall(key) if key else None
     if key and models and (stand_ins := _stand_ins(axis, models)):
@@ -99,7 +105,11 @@ def updated_ticks(cache: DrawCache, axis: Any) -> Iterator[list[Any]]:
 
 
 def _stand_ins(axis: Any, models: list[list[Any]]) -> tuple[list[Any], list[list[Any]]] | None:
-    """`models` has the first two major and minor ticks. Later ones are built like the second."""
+    """Update the axis with copies of `models`. Returns the ticks to draw and both tick lists.
+
+    `models` has the first two major and minor ticks; later ones are built like the second. Returns
+    None if the models do not suffice, or there are fewer than two major ticks.
+    """
     lists = [[stand_in(model[0])] for model in models]
 
     def get(ticks: list[Any], model: list[Any], count: int) -> list[Any]:
@@ -119,7 +129,10 @@ def _is_fresh(axis: Any) -> bool:
 
 
 def _key_if_fresh(axis: Any) -> Key | None:
-    """All that decides how its ticks will be built, if building a second will reset the first."""
+    """A key for all that decides how the ticks of a just cleared axis will be built.
+
+    None unless it is a plain axis on which building a second tick will reset the first.
+    """
     axes, spines = axis.axes, spines_of(axis)
     if type(axis) not in (XAxis, YAxis) or not _is_fresh(axis) or len(spines) != 2:
         return None

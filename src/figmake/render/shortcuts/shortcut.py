@@ -67,7 +67,7 @@ def reuse(
 
 
 def units_of(artist: Any) -> Any:
-    """What turns an artist's dates or categories into numbers."""
+    """The units that turn an artist's dates or categories into numbers, or None."""
     axes = artist.axes
     if axes is None or (axes.xaxis.units is None and axes.yaxis.units is None):
         return None

@@ -30,7 +30,7 @@ def _layout(recorder: Recorder, ordinary: Ordinary, text: Any, renderer: Any) ->
 
 
 def draw_words(recorder: Recorder, text: Any, renderer: Any) -> None:
-    """For a text that has most likely moved, so that a key would be wasted."""
+    """Draw a text without looking in the cache, since it has most likely moved."""
     recorder.cache.expect_change(id(text))
     text.draw(renderer)
 

@@ -35,7 +35,7 @@ def _get_ticks(recorder: Recorder, ordinary: Ordinary, axis: Any, numticks: Any 
 
 
 def stand_in(tick: Any) -> Any:
-    """A copy for one draw, which shares all that a draw does not replace."""
+    """A shallow copy of a tick for one draw, which shares all that a draw does not replace."""
     return _copy(tick, _shallow)
 
 

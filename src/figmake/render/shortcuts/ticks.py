@@ -61,7 +61,7 @@ def _draw_line(recorder: Recorder, line: Any, renderer: Any) -> None:
 
 
 def _style_of(line: Any) -> object:
-    """Lines that are equal in this, within one draw, differ only in where they are."""
+    """A key shared, within one draw, by tick lines that differ only in position. None if unsure."""
     attributes, kind = vars(line), type(line)
     if kind is not Line2D or line._path_effects or line._markevery or not _is_bare(line):
         return None

@@ -37,7 +37,10 @@ def _has_no_offset(recorder: Recorder, axis: Any) -> bool:
 
 
 def _would_move_a_spine(axes: Any) -> bool:
-    """A spine that was moved before `clear` goes back only when its axis is next laid out."""
+    """Whether laying out the y axis would move a spine.
+
+    A spine that was moved before `clear` goes back only when its axis is next laid out.
+    """
     return any(
         spine._position is None and spine._transform is not axes.get_yaxis_transform()
         for spine in spines_of(axes.yaxis)

@@ -1,4 +1,4 @@
-"""Read the artists, and their helpers, that are more or less than the sum of their attributes."""
+"""Read the state of artists and helpers for which their attributes are too much or too little."""
 
 import functools
 import types
@@ -53,7 +53,10 @@ def _no_ticks(helper: Any, reading: Reading) -> object:
 @reads(ticker.TickHelper)
 @once
 def _tick_helper(helper: Any, reading: Reading) -> object:
-    """A locator or formatter, with all that it asks its axis, which may be another's if shared."""
+    """The state of a locator or formatter, with all that it reads from its axis.
+
+    With shared axes, that axis may belong to other axes.
+    """
     axis = getattr(helper.axis, "_axis", helper.axis)  # Polar axes wrap theirs.
     if axis is None:
         return read_attributes(helper, reading)
@@ -94,7 +97,7 @@ def _partial(function: Any, reading: Reading) -> object:
 
 @reads(types.MethodType)
 def _method(method: Any, reading: Reading) -> object:
-    """Such as a legend's way to its place, or the scale of a colour bar."""
+    """The state of a bound method, such as one that places a legend or scales a colour bar."""
     function, owner = method.__func__, method.__self__
     if not str(getattr(function, "__module__", "")).startswith("matplotlib."):
         raise UnknownState

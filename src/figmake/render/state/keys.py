@@ -20,5 +20,5 @@ class Key:
 
 
 def bytes_key(data: bytes) -> Key:
-    """Hashed by a sample and compared in full, which is far quicker than hashing in full."""
+    """A key that hashes a sample of the bytes, which is far quicker, and compares them in full."""
     return Key(data, hash(data[::251]))

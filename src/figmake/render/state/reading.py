@@ -18,7 +18,10 @@ class Reading:
         self._answers: list[object] = []
 
     def ask(self, question: Callable[[Any], T], subject: Any) -> T:
-        """An answer that must be asked for again, since it is worked out or changes in place."""
+        """Return `question(subject)`, and note it for `holds` to ask again.
+
+        This is for values that are computed, or that change in place.
+        """
         answer = question(subject)
         self._questions.append(question)
         self._subjects.append(subject)

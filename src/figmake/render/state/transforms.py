@@ -1,4 +1,4 @@
-"""Read boxes and transforms by what they do."""
+"""Read the state of boxes and transforms by their effect, such as their corners or matrix."""
 
 from typing import Any
 
