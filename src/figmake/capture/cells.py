@@ -26,7 +26,10 @@ def anchor_of(cell: Cell, index: int) -> str:
 def names_for(
     anchors: list[str], earlier: Mapping[str, str], base: str, taken: Collection[str]
 ) -> list[str]:
-    """A new picture gets a number that no earlier one had, and the first of all gets none."""
+    """A name for each anchor: that of the most similar earlier picture, or else a new one.
+
+    A new name is `base` and a number that no earlier picture had. The very first has no number.
+    """
     left = {name: anchor for name, anchor in earlier.items() if name.casefold() not in taken}
     counts = Counter(line for anchor in [*anchors, *left.values()] for line in anchor.split()[2:])
     pairs = itertools.product(enumerate(anchors), enumerate(left.items()))
@@ -50,7 +53,7 @@ def names_for(
 
 
 def _likeness(anchor: str, other: str, counts: Counter[str]) -> float:
-    """A line says less, the more cells have it."""
+    """How alike two anchors are. A shared line counts for less, the more cells have it."""
     (cell, index, *lines), (other_cell, other_index, *other_lines) = anchor.split(), other.split()
     both, either = (
         math.fsum(1 / counts[line] for line in some)

@@ -32,7 +32,10 @@ class _File(NamedTuple):
 
 @dataclass
 class Collection:
-    """By the path where each file belongs. `drafts` lacks those that are there already."""
+    """The pictures of a run, with `assets` and `drafts` keyed by each file's final path.
+
+    `drafts` lacks the files that are at that path already.
+    """
 
     folder: Path  # of the drafts
     assets: dict[Path, Asset] = field(default_factory=dict)
@@ -45,7 +48,7 @@ class Collection:
 
     @contextmanager
     def moving(self) -> Iterator[None]:
-        """Around the delivery of the drafts. If that fails, the figures stay where they were."""
+        """Move `new_figures` away for the delivery of the drafts, and back if the block fails."""
         with ExitStack() as undo:
             for figure in self.new_figures:
                 move_atomically(figure, aside := draft_path(self.folder, "moved"))
@@ -60,7 +63,7 @@ class Collection:
 def collect(
     options: CaptureOptions, folder: Path, journal: Journal, may_write: MayWrite | None = None
 ) -> Collection:
-    """Make a draft of each file, in `folder`."""
+    """Gather and name the pictures in the journal, and make a draft of each file in `folder`."""
     if journal.errors:
         raise FigmakeError(journal.errors[0])
     written = written_pictures(options, journal)
@@ -104,7 +107,7 @@ def collect(
 
 
 def _shown(journal: Journal) -> list[Picture]:
-    """Those of workers come last, in an order that does not depend on which was quickest."""
+    """The shown pictures: the main process's, then the workers' in an order free of timing."""
     main = {file: one for file, one in journal.shown.items() if one.process == journal.main_process}
     others = {
         sha256_of(file) if file.is_file() else file.name: journal.shown[file]
@@ -223,7 +226,7 @@ def _describe(
 
 
 def _new_figures(written: list[Picture], journal: Journal) -> list[Path]:
-    """What matplotlib saved where nothing stood, that is still so, and that no link leads to."""
+    """The files that matplotlib saved at new paths, if unchanged since and no link's target."""
     linked = {os.path.realpath(path) for path in journal.written if os.path.islink(path)}
     groups = ([one.path, *one.includes] for one in written if one.path and one.is_as_saved)
     return [

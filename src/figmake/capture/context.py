@@ -88,7 +88,10 @@ class CaptureContext:
             self.log("file", event, signature_of(event.path))
 
     def make_folder_for(self, path: str) -> bool:
-        """False if the picture's folder stays missing, because it has another home."""
+        """Create the missing folders of a picture's path, and return whether its folder exists.
+
+        If pictures are collected elsewhere, none is made outside the root, and failure is no error.
+        """
         with unobserved():
             target = Path(absolute(path))
             missing = [folder for folder in target.parents if not os.path.isdir(folder)]
@@ -120,7 +123,10 @@ class CaptureContext:
 
 
 def put_in_place(draft: Path, path: str) -> None:
-    """Rename the draft, so that the file appears whole, unless anything could tell."""
+    """Put the draft at `path` by a rename, so that it appears whole.
+
+    Where a rename would show, as with a link or an open file, the content is copied instead.
+    """
     with unobserved():
         can_rename = _is_plain(path)
     if can_rename:
@@ -133,7 +139,7 @@ def put_in_place(draft: Path, path: str) -> None:
 
 
 def _is_plain(path: str) -> bool:
-    """Absent, or else a writable file that is no link, and that the script does not hold open."""
+    """Whether the path is absent, or a writable file that is no link and is not held open."""
     try:
         status = os.lstat(path)
     except FileNotFoundError:

@@ -112,5 +112,8 @@ def _sizes(series: list[Picture]) -> NDArray[np.int_]:
 
 
 def _numbers(still: Picture) -> list[float]:
-    """Workers finish in any order. A hyphen before a number is far more often no sign."""
+    """The numbers in a still's path, for sorting those of workers, which finish in any order.
+
+    A hyphen before a number is not read as a minus sign, since it seldom is one.
+    """
     return [float(number) for number in re.findall(r"\d+(?:\.\d+)?", str(still.path))]

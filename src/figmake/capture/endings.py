@@ -47,7 +47,7 @@ def running_loop() -> Loop | None:
 
 
 def forget_source(file: str) -> None:
-    """It has been edited, and the run goes on with the new code."""
+    """Drop what is cached about a file that has been edited, as the run goes on with new code."""
     linecache.cache.pop(file, None)
     for memory in (tree_of, enclosing, yields_forever, may_stop_animation, _loops_around):
         memory.cache_clear()
@@ -135,7 +135,7 @@ def _handles_ctrl_c(node: ast.AST) -> bool:
 
 
 def _leads_out(node: ast.AST, exits: tuple[type, ...]) -> bool:
-    """Whether it has one of these statements, or it or a function that it calls may raise."""
+    """Whether the node has a statement in `exits`, or it or a function that it calls may raise."""
     called = [part for function in with_callees([node]) for part in _running_parts(function)]
     if any(_SIGNALS & calls_in(tree) for tree in user_trees()):
         return True
@@ -146,7 +146,7 @@ def _leads_out(node: ast.AST, exits: tuple[type, ...]) -> bool:
 
 
 def _running_parts(node: ast.AST, in_inner_loop: bool = False) -> Iterator[ast.AST]:
-    """What runs with the node: no nested function, Ctrl-C handler or inner loop's `break`."""
+    """Yield the node's descendants, less nested functions, Ctrl-C handlers and inner `break`s."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.FunctionDef | ast.Lambda) or _handles_ctrl_c(child):
             continue

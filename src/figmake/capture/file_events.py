@@ -1,4 +1,4 @@
-"""Hear what a script is about to do to files, from Python's audit events."""
+"""Report what a script is about to do to files, from Python's audit events."""
 
 import glob
 import os

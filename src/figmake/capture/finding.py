@@ -19,7 +19,7 @@ _FILES_NAMED = 8
 
 
 def declared_paths(options: CaptureOptions) -> dict[str, str]:
-    """What `outputs` matches now, each with its pattern. One with no match stands for itself."""
+    """Map each path that `outputs` matches now to its pattern. An unmatched one maps to itself."""
     return {
         os.path.normpath(options.root / match): pattern
         for pattern in options.outputs
@@ -28,7 +28,7 @@ def declared_paths(options: CaptureOptions) -> dict[str, str]:
 
 
 def declared_outputs(options: CaptureOptions, journal: Journal) -> list[str]:
-    """The matches that this run has written. An earlier run's would be stale."""
+    """The matches of `outputs` that this run has written. An earlier run's would be stale."""
     paths = declared_paths(options)
     written = [path for path in paths if signature_of(path) not in (None, journal.before.get(path))]
     if unmet := {*paths.values()} - {paths[path] for path in written}:
@@ -37,7 +37,7 @@ def declared_outputs(options: CaptureOptions, journal: Journal) -> list[str]:
 
 
 def written_pictures(options: CaptureOptions, journal: Journal) -> list[Picture]:
-    """Each has its file at its `path`, unless that had no folder or no encoder."""
+    """The pictures that the run wrote, each at its `path` unless it had no folder or encoder."""
     saved = {str(picture.path): picture for picture in journal.saved}
     by_content = {picture.sha256: picture for picture in saved.values() if not picture.includes}
     skipped = journal.temporary | {str(file) for one in saved.values() for file in one.includes}
@@ -62,7 +62,10 @@ def written_pictures(options: CaptureOptions, journal: Journal) -> list[Picture]
 
 
 def _is_foreign_picture(options: CaptureOptions, journal: Journal, path: str, digest: str) -> bool:
-    """Not a library's cached tile, nor a copy of a picture that the user keeps among ours."""
+    """Whether an image that matplotlib did not save counts as a picture of the step.
+
+    A library's cached tile does not, nor does a copy of a picture that the user keeps among ours.
+    """
     below = [part for part in Path(path).parts if part not in options.root.parts]
     if any(part.startswith(".") for part in below[:-1]):
         return False

@@ -7,7 +7,7 @@ from figmake.patching import Patches, Wrapper, listening
 
 
 def watch_families(patches: Patches, tell: Callable[[str], object]) -> None:
-    """Tell of each family whose presence on the machine decides which font is used."""
+    """Call `tell` with each family whose presence on the machine decides which font is used."""
     asked: set[str] = set()
 
     def scores(manager: Any, families: Any, _: str) -> None:
@@ -30,7 +30,7 @@ def _generic(name: str) -> str:
 
 
 def _deciding(manager: Any, choices: list[str]) -> Iterator[str]:
-    """Those up to the first that is there. One that comes with matplotlib is always there."""
+    """Yield the choices up to the first that is installed, less any that comes with matplotlib."""
     import matplotlib
 
     for family in map(str.lower, choices):
@@ -42,7 +42,7 @@ def _deciding(manager: Any, choices: list[str]) -> Iterator[str]:
 
 
 def missing_glyph_listeners(tell: Callable[[str], object]) -> dict[str, Wrapper]:
-    """matplotlib's own warnings may be switched off."""
+    """Patches that call `tell` with each character that no font has, even if warnings are off."""
 
     def warns(message: str, *arguments: Any, **_: Any) -> None:
         if "does not have a glyph" in message:

@@ -34,7 +34,10 @@ def read_entries(folder: Path) -> list[tuple[Any, ...]]:
 
 @dataclass
 class Journal:
-    """`before` has every path that was touched. `new` and `temporary` are among them."""
+    """What a run did to files and pictures, merged from the logs of its processes.
+
+    `before` has every path that was touched. `new` and `temporary` are among them.
+    """
 
     main_process: int = 0
     started_ns: int = 0  # by the clock of the file system
@@ -97,7 +100,7 @@ class Journal:
         self.written[path] = None
 
     def _renamed(self, source: str, target: str, mentioned: set[str]) -> None:
-        """What the script merely found is still not its own under another name."""
+        """Count a rename's target as written, unless the script only found the source there."""
         if os.path.isdir(target):
             for old in [old for old in self.written if old.startswith(os.path.join(source, ""))]:
                 self._wrote(target + old.removeprefix(source))

@@ -52,7 +52,7 @@ def _saves(statements: list[ast.stmt], animation: object, variables: dict[str, o
 
 
 def _value_of(node: ast.expr, variables: dict[str, object]) -> object:
-    """`...` unless it can be worked out now, and without calling the script."""
+    """Evaluate an expression, or return `...` if that fails or would call the script's code."""
     is_plain = calls_in(node) <= {"len"} and not any(
         type(n) is ast.NamedExpr for n in ast.walk(node)
     )

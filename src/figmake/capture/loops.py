@@ -38,7 +38,7 @@ class LoopGuard:
         self._only_endless = only_endless
 
     def forget_finite_loops(self) -> None:
-        """The limit is that of one animation, not of all that a function makes."""
+        """Reset the counts of loops that can end: the limit is for each animation, not for all."""
         self._frames = Counter({loop: n for loop, n in self._frames.items() if loop.endless})
 
     def count_frame(self) -> None:
@@ -66,7 +66,7 @@ class LoopGuard:
 
 
 def _interrupt(*, insist: bool) -> NoReturn:
-    """With `insist`, raise again from within the `except` clause that would swallow it."""
+    """Raise `LoopStopped`. With `insist`, raise it again in any `except` that would swallow it."""
 
     def raise_at_next_line(frame: FrameType, event: str, _: object) -> Any:
         if event == "line":

@@ -109,7 +109,10 @@ class Movies:
 
 
 class _Movie:
-    """figmake encodes the file if it knows the format. If not, the writer runs beside it."""
+    """One movie being written.
+
+    figmake encodes the file if it knows the format. If not, the script's writer runs beside it.
+    """
 
     def __init__(
         self, movies: Movies, writer: Any, path: str | None, set_up: Callable[[], None]

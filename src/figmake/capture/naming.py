@@ -23,7 +23,10 @@ class Namer:
         self._holders: dict[str, list[Picture]] = defaultdict(list)  # by name, in lower case
 
     def name(self, pictures: list[Picture]) -> dict[Picture, Path]:
-        """A labelled cell that also saves its figure under that name gives it once."""
+        """Map each picture to its folder and base name.
+
+        A labelled cell that also saves its figure under that label gives only the saved picture.
+        """
         names = self._name_saved([picture for picture in pictures if picture.path])
         saved = {path.name.casefold() for path in names.values()}
         shown = [picture for picture in pictures if not picture.path]
@@ -40,7 +43,7 @@ class Namer:
         return {picture: names[picture] for picture in pictures if picture in names}
 
     def _name_saved(self, pictures: list[Picture]) -> dict[Picture, Path]:
-        """Each keeps its name unless another has it too."""
+        """Name the saved pictures. Each keeps its file's name unless another has that too."""
         options, names = self._options, {}
         stems = {picture: _stem(picture, picture.path) for picture in pictures if picture.path}
         namesakes: dict[str, set[Path]] = defaultdict(set)
@@ -88,7 +91,7 @@ class Namer:
         return names
 
     def _own(self, name: str) -> str:
-        """The members of a sweep may all save under one name."""
+        """Add a sweep member's labels to a name that lacks any, as all may save under one name."""
         labels = self._options.labels
         is_told = all(re.search(rf"(?<![^\W_]){re.escape(one)}(?![^\W_])", name) for one in labels)
         return name if is_told else "-".join([name, *labels])
@@ -108,7 +111,7 @@ class Namer:
 
 
 def _can_share(picture: Picture, other: Picture) -> bool:
-    """A still and an animation can, as `a.png` and `a.gif`."""
+    """Whether two pictures can share a name, as a still `a.png` and an animation `a.gif` can."""
     formats = [
         {one.format for one in each.files if one.role != "poster"} for each in (picture, other)
     ]
@@ -116,6 +119,6 @@ def _can_share(picture: Picture, other: Picture) -> bool:
 
 
 def _stem(picture: Picture, path: Path) -> Path:
-    """As in `savefig("v1.2", format="png")`, what follows a dot may be part of the name."""
+    """The path less its suffix, unless that is no format, as in `savefig("v1.2", format="png")`."""
     formats = {"jpeg", "jpg", "tif", "tiff", picture.own and picture.own.format}
     return path.with_suffix("") if picture.moves or path.suffix[1:].lower() in formats else path

@@ -44,7 +44,7 @@ class Frames(Protocol):
 
 
 def block_length(frames: int | None, parts: int, frame_bytes: int) -> int:
-    """Such that all parts have as many blocks."""
+    """The frames in a block, chosen so that all parts get the same number of blocks."""
     longest = min(max(_BLOCK_BYTES // frame_bytes, _SHORTEST_BLOCK), _LONGEST_BLOCK)
     if frames is None:
         return longest
@@ -66,7 +66,7 @@ class Plan(NamedTuple):
 
 
 def fork_parts(frames: Frames, plan: Plan, stack: ExitStack) -> Iterator[Drawn]:
-    """All frames in order, each seam twice. The parts end when the stack closes."""
+    """Fork the parts, and yield their frames in order, each seam twice. They end with `stack`."""
     pipes: list[IO[bytes]] = []
     for part in range(plan.parts):
         reading, writing = os.pipe()
@@ -86,7 +86,10 @@ def fork_parts(frames: Frames, plan: Plan, stack: ExitStack) -> Iterator[Drawn]:
 def write_part(
     frames: Frames, plan: Plan, part: int, path: Path, wrote: Callable[[], object]
 ) -> None:
-    """It stops at a frame that writes a file, which would be lost with the job's scratch copy."""
+    """Draw one part's frames into the file at `path`, in a fork.
+
+    It stops at a frame that writes a file, which would be lost with the job's scratch copy.
+    """
 
     def work() -> None:
         with unobserved():
@@ -109,7 +112,10 @@ def read_parts(paths: list[Path], plan: Plan, stack: ExitStack) -> Iterator[Draw
 
 
 def _own_frames(frames: Frames, plan: Plan, part: int) -> Iterator[Drawn]:
-    """Each is held back until it is known whether it is the last, which the script goes on from."""
+    """Draw and yield the frames of one part.
+
+    Each is held back until it is known whether it is the last, which the script goes on from.
+    """
     held, number = None, plan.start
     try:
         for number, argument in frames.each():
@@ -155,7 +161,7 @@ def _send_ahead(frames: Iterable[Drawn], descriptor: int, most: int) -> None:
 
 
 def _widen(pipe: int) -> None:
-    """A frame would otherwise pass in dozens of pieces."""
+    """Enlarge the pipe's buffer, or a frame would pass in dozens of pieces."""
     import fcntl
 
     with suppress(OSError):

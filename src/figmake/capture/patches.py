@@ -86,7 +86,7 @@ class FigureCapture:
         self.screen.finish()
 
     def show_what_is_left(self) -> None:
-        """A script that shows and saves nothing gives the figures that it leaves open."""
+        """Show the open figures if the script showed and saved none, and log what went unused."""
         if open_figures() and not self._context.options.outputs:
             with unobserved():
                 journal = Journal.read(self._context.folder)
@@ -149,12 +149,12 @@ def _load_backend(stock: Stock, name: str) -> Any:
 
 
 def _find_writer(stock: Stock, registry: Any, name: str) -> Any:
-    """figmake encodes for it, so its program need not be installed."""
+    """Look up a writer even if its program is not installed, since figmake encodes for it."""
     return registry._registered.get(name, animation.FFMpegWriter)
 
 
 def _log_once(said: set[str], stock: Stock, *message: Any, **options: Any) -> None:
-    """A missing font is reported anew for each text in each frame."""
+    """Log each message only once. A missing font is reported anew for each text in each frame."""
     if repr(message) not in said:
         said.add(repr(message))
         stock(*message, **options)

@@ -1,4 +1,4 @@
-"""What matplotlib keeps to itself about an `Animation`: its figure, length and way of looping."""
+"""Play an `Animation`, and read its private state: its figure, length and way of looping."""
 
 import inspect
 import itertools
@@ -39,7 +39,7 @@ def open_figures() -> list[Figure]:
 
 
 def animations_being_saved() -> list[Animation]:
-    """Those of the `Animation.save` call in progress, which tells its writer nothing of them."""
+    """The animations of the `Animation.save` call in progress, which its writer is not given."""
     call = _call_of(Animation.save)
     return list(call.f_locals["all_anim"]) if call else []
 
@@ -60,7 +60,7 @@ def frame_duration_ms(fps: float) -> float:
 
 
 def play_rate(animation: Any) -> float:
-    """In frames a second. An interval under 1 ms means "as fast as you can"."""
+    """The animation's frames a second. An interval under 1 ms, "as fast as you can", gives 50."""
     interval_ms = getattr(animation, "_interval", 0)
     return 1000 / interval_ms if interval_ms >= 1 else 50
 

@@ -18,7 +18,10 @@ from figmake.render.drawing import layout_held
 
 
 class Recording:
-    """`draw` and `add` are apart because a frame's duration may be known only later."""
+    """Draws and encodes the frames of one animation.
+
+    `draw` and `add` are apart because a frame's duration may be known only later.
+    """
 
     def __init__(
         self,
@@ -79,7 +82,10 @@ class Recording:
         return self.take(frame)
 
     def draw_apart(self, number: int) -> tuple[Frame, bool, bool]:
-        """A later frame, in a fork. Also whether it taught the renderer anything, and a layout."""
+        """Draw a later frame in a fork.
+
+        Returns the frame, whether it showed new problems, and whether it changed the layout.
+        """
         renderer = self._renderer
         assert renderer
         problems, layout = renderer.cut_off + renderer.vanishing, renderer.layout
@@ -126,7 +132,7 @@ class Recording:
             return renderer.draw(self.figure, self.drawn)
 
     def _find_poster_frame(self) -> int | None:
-        """Counted from the start; None if that is not known yet."""
+        """The index of the poster's frame, counted from the start. None if not known yet."""
         index, max_frames = self._context.options.poster_frame, self._context.options.max_frames
         if self.length:
             return poster_index(index, self.length)

@@ -31,7 +31,7 @@ def draw_still(
     saved: Picture | None = None,
     savefig_kwargs: Mapping[str, Any] | None = None,
 ) -> Picture:
-    """A figure that is shown, or else the other renditions of one that has just been saved."""
+    """Draw a shown figure in all wanted renditions, or add those that `saved` lacks."""
     options, picture = context.options, saved or Picture()
     formats = options.still_formats(picture.own.format if picture.own else "png")
     wanted = [Rendition("still", name, scale) for name in formats for scale in options.scales(name)]

@@ -29,7 +29,10 @@ FILE_BACKENDS = ("cairo", "pdf", "pgf", "ps", "svg")
 
 
 class Screen:
-    """An artist is `_covered` once a picture has it, so that no figure comes out twice."""
+    """Turns the script's shows, pauses and draws into pictures.
+
+    An artist is `_covered` once a picture has it, so that no figure comes out twice.
+    """
 
     def __init__(self, context: CaptureContext) -> None:
         self._context = context
@@ -120,7 +123,7 @@ class Screen:
             self._guard.count_frame()
 
     def sleep(self, seconds: float) -> bool:
-        """Let the time pass on screen. False if no window is open."""
+        """Add the seconds to what each open window shows. False if no window is open."""
         if self._context.activity != "script" or self._in_movie:
             return False
         self._show_interactive()
@@ -132,7 +135,7 @@ class Screen:
 
     @contextmanager
     def drawing(self, figure: Figure) -> Iterator[None]:
-        """Around a draw that the script asks for."""
+        """Wrap a draw that the script asks for, to speed it up and note it as a possible frame."""
         if self._context.activity != "script":
             yield
             return
@@ -158,7 +161,7 @@ class Screen:
                 self._finish(window)
 
     def saved(self, figure: Figure, *, as_still: bool = False) -> None:
-        """The figure is in a file now, so showing it as it is adds no picture."""
+        """Note that the figure is in a file now, so that showing it unchanged adds no picture."""
         if as_still and self._context.cell and self._context.cell.label:
             return  # the label asks for a picture of that name
         contents = _contents(figure)
@@ -187,7 +190,7 @@ class Screen:
             Gcf.set_active(manager)  # for updates that draw with pyplot
 
     def end_movie(self, animations: list[Animation], figure: Figure, shown: Picture | None) -> None:
-        """The frames have gone into a file, or else into the picture `shown`."""
+        """Note that a movie has ended, with its frames in a file or else in the picture `shown`."""
         self._in_movie.remove(figure)
         self.saved(figure)
         for animation in animations:

@@ -27,7 +27,7 @@ class Capture:
         self._is_used_later: Callable[[Any], bool] = lambda _: False
 
     def watch_files(self, others: Iterable[Callable[[FileEvent], object]] = ()) -> None:
-        """The other listeners hear of each access first."""
+        """Log each access to a file in the journal, after calling the listeners in `others`."""
         self.context.log("started", os.getpid(), self.context.folder.stat().st_ctime_ns)
         watch_files(self._patches, self.context.ignored, [*others, self.context.observe])
         self._patches.audit({"tempfile.mkstemp": lambda path: self.context.log("temporary", path)})
@@ -60,7 +60,7 @@ class Capture:
             self.figures.screen.begin_cell()
 
     def end_cell(self, options: dict[str, Any]) -> None:
-        """The cell may have changed the options with which figures are shown."""
+        """Show the cell's figures with these `savefig` options, which the cell may have changed."""
         self.context.shown_options = options
         if self.figures:
             self.figures.screen.end_cell()

@@ -25,7 +25,7 @@ class Sizer:
         self._asked: WeakKeyDictionary[Figure, tuple[float, float]] = WeakKeyDictionary()
 
     def table(self) -> dict[str, Wrapper]:
-        """For each call with which a script can choose a figure's size."""
+        """The patches for each call with which a script can choose a figure's size."""
         return {
             "matplotlib.figure:Figure.__init__": self._resize,
             "matplotlib.figure:Figure.set_size_inches": self._resize,

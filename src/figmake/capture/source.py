@@ -57,7 +57,7 @@ def statements_around(frame: FrameType) -> list[ast.stmt]:
 
 
 def with_callees(nodes: Iterable[ast.AST]) -> list[ast.AST]:
-    """These, and the user's functions that they may call. A variable may stand for any."""
+    """The nodes, and the user's functions that they may call. A called variable may be any."""
     everything = [node for tree in user_trees() for node in ast.walk(tree)]
     functions = [node for node in everything if isinstance(node, ast.FunctionDef | ast.Lambda)]
     variables = {node.arg for node in everything if isinstance(node, ast.arg)}

@@ -21,7 +21,10 @@ from figmake.render import Frame
 
 
 class Split:
-    """This process draws the first frame, the last, the poster, and any that changes the layout."""
+    """Takes an animation's frames from its parts.
+
+    This process draws the first frame, the last, the poster, and any that changes the layout.
+    """
 
     def __init__(
         self, context: CaptureContext, animations: list[Any], recording: Recording, patches: Patches
@@ -94,7 +97,10 @@ class Split:
             stock(argument, blit)
 
     def _is_ours(self, drawn: Drawn) -> bool:
-        """A frame that failed there raises its error here, with the script's own traceback."""
+        """Whether this process must draw the frame too.
+
+        A frame that failed in a part then raises its error here, with the script's own traceback.
+        """
         is_poster = drawn.number == self._recording.poster_frame
         return drawn.is_notable or drawn.pixels is None or is_poster
 

@@ -45,7 +45,7 @@ def cores() -> int:
 
 
 class Unsplit:
-    """Every frame is drawn here."""
+    """Stands in for `Split`: draws every frame here, and suggests splitting if that is slow."""
 
     def __init__(self, context: CaptureContext, animations: list[Any]) -> None:
         self._context, self._growing = context, GrowingLists(animations)

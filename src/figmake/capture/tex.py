@@ -77,7 +77,7 @@ class _TexCache:
         return png
 
     def _verify(self, dvi: Path, typeset: Callable[[], object]) -> list[str]:
-        """Typeset again unless the note holds. Returns the files that were read."""
+        """Typeset again if a file in the DVI's note has changed. Returns the files it read."""
         note = dvi.with_suffix(".figmake")
         with _locked(dvi):
             if self._read is None:
@@ -97,7 +97,7 @@ def _state(files: list[str]) -> str:
 
 
 def _locked(dvi: Path) -> Any:
-    """Steps that run at once typeset the same labels."""
+    """A lock on a cached DVI file, since steps that run at once typeset the same labels."""
     from fasteners import InterProcessLock
 
     return InterProcessLock(dvi.with_suffix(".lock"))

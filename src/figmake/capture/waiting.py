@@ -1,4 +1,4 @@
-"""`time.sleep`, which ends a frame, and `input`, which may only wait for a key."""
+"""Wrappers for `time.sleep`, which ends a frame, and `input`, which skips a wait for a key."""
 
 import dis
 import os

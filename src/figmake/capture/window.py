@@ -15,7 +15,10 @@ LONGEST_FRAME_MS = 60_000  # a longer pause is only there to keep the window ope
 
 
 class Window:
-    """The latest frame is held back, with its durations, until the next one differs from it."""
+    """Records the frames that one figure shows.
+
+    The latest frame is held back, with its durations, until the next one differs from it.
+    """
 
     def __init__(self, context: CaptureContext, figure: Figure) -> None:
         self.figure = figure
@@ -38,9 +41,10 @@ class Window:
         self.figure, self.closed, self.frames = figure, False, 0
 
     def display(self, seconds: float | None, *, changed: bool, pause: bool = False) -> bool:
-        """Whether this is a new frame. Each pause is one; a sleep or refresh only after a change.
+        """Show the figure for `seconds`, and return whether that makes a new frame.
 
-        Without `seconds`, it lasts as long as the frame before.
+        Each pause does; a sleep or refresh does only after a change. Without `seconds`, the frame
+        lasts as long as the one before.
         """
         self.recording = self.recording or Recording(self._context, self.figure, Playback())
         duration_ms = self._durations_ms[-1] if seconds is None else 1000 * seconds

@@ -79,7 +79,7 @@ class FigmakeWriter(animation.AbstractMovieWriter):
     def saving(
         self, fig: Figure, outfile: str | Path, dpi: float | None, *arguments: Any, **options: Any
     ) -> Iterator[Self]:
-        """Unlike matplotlib's, this keeps the old file when the script fails halfway."""
+        """Write a movie. Unlike matplotlib's, this keeps the old file if the script fails."""
         self.setup(fig, outfile, dpi)
         with self._open, rc_context({"savefig.bbox": None}):
             yield self
