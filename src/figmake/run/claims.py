@@ -47,7 +47,10 @@ def _is_running(holder: Path) -> bool:
 
 
 def _try_lock(file: IO[str], *, exclusive: bool) -> bool:
-    """False too where there are no such locks. A holder then counts for as long as it exists."""
+    """Lock the file without waiting, and return whether that worked.
+
+    False too where there are no such locks. A holder then counts for as long as it exists.
+    """
     with suppress(OSError, ImportError):
         import fcntl
 
@@ -127,7 +130,10 @@ class Claims:
             self._held.add(path)
 
     def _owner(self, path: str, *, take: bool) -> str | None:
-        """The other running step that holds the path. Each holder in turn has a file of its own."""
+        """The other running step that holds the path, or None. With `take`, claim it if it is free.
+
+        Each holder in turn has a claim file of its own.
+        """
         for turn in itertools.count():
             claim = self._holder.with_name(f"{_key(path)}.{turn}")
             if take:
@@ -146,7 +152,7 @@ class Claims:
         return None
 
     def _give_way_in_a_deadlock(self) -> None:
-        """One of the steps that wait for each other ends, and its job runs it again afterwards."""
+        """Kill this step if it is the one to yield in a cycle of waits. Its job then reruns it."""
         chain = [self._holder.name]
         with suppress(FileNotFoundError):
             while (name := self._holder.with_name(chain[-1]).read_text()) and name not in chain:

@@ -46,7 +46,7 @@ class Context:
         return Namespace(options.colors)
 
     def results(self, name: str) -> Namespace:
-        """Those of a sweep are by the label of each member's value, with a level for each key."""
+        """The results of a needed step. A sweep's are nested by label, one level for each key."""
         from figmake.run.arrays import read_arrays
 
         step, known = self.task.step, self._upstream(name)

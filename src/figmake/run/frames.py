@@ -62,7 +62,10 @@ def _library(value: Any) -> str | None:
 
 
 def _describe_polars(frame: Any, keep: Any) -> dict[str, Any]:
-    """Floats are kept apart, so that a change in their last bits is known for rounding."""
+    """The layout of a polars frame, whose arrays go to `keep`.
+
+    Floats are kept apart, so that a change in their last bits is recognised as rounding.
+    """
     import polars
 
     floats = {one.name: keep(one.fill_null(0)) for one in frame if one.dtype.is_float()}
@@ -114,7 +117,7 @@ def _describe_index(index: Any, keep: Any) -> dict[str, Any]:
 
 
 def _frequency(index: Any) -> str | None:
-    """Only one that its name gives back. The dates themselves are kept in any case."""
+    """The name of the index's frequency, if that can restore it. The dates are kept in any case."""
     from pandas.tseries.frequencies import to_offset
 
     with suppress(ValueError, AttributeError):

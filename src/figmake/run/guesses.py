@@ -57,7 +57,7 @@ def _code_in(file: Path) -> str:
 
 
 def _files_of(module: str, folder: Path) -> list[Path]:
-    """Those of a dotted name's packages and module that lie in this folder."""
+    """The files in `folder` of a dotted name's module and of its parent packages."""
     parts = module.strip(".").split(".")
     stems = [folder.joinpath(*parts[:length]) for length in range(1, len(parts) + 1)]
     paths = [path for stem in stems for path in (Path(f"{stem}.py"), stem / "__init__.py")]

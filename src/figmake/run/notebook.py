@@ -28,7 +28,7 @@ class _Compiler(CachingCompiler):
     file = ""
 
     def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
-        """A magic may run code of its own within the cell."""
+        """Name a cell's code `file`, only once: a magic may run code of its own within the cell."""
         file, self.file = self.file, ""
         return file or str(super().get_code_name(raw_code, transformed_code, number))
 
@@ -61,7 +61,7 @@ class _Shell(InteractiveShell):
         *rest: Any,
         **named: Any,
     ) -> Any:
-        """IPython too runs a cell's statements one by one."""
+        """Run a cell's statements one by one, as IPython does, and call `between` after each."""
         run, done = super().run_ast_nodes, 0
         if not self.between:
             return await run(nodelist, cell_name, interactivity, *rest, **named)
@@ -88,7 +88,7 @@ class _Shell(InteractiveShell):
         pass
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
-        """The runner reports an error, as a script's is. `%run` and others only show theirs."""
+        """Keep the error for the runner to report. `%run` and others show theirs, not raise it."""
         self.shown_error = sys.exc_info()[1]
 
     showsyntaxerror = showindentationerror = showtraceback
@@ -135,7 +135,7 @@ def run_cells(
 
 
 def _start_shell(capture: Capture) -> Any:
-    """Without the user's profile and history, which no co-author has."""
+    """Start IPython without the user's profile and history, which no co-author has."""
     config = Config({"HistoryManager": {"enabled": False}})
     classes = {
         "compiler_class": _Compiler,
@@ -155,7 +155,7 @@ def _start_shell(capture: Capture) -> Any:
 
 
 def _format(capture: Capture, value: Any, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Of all that a cell displays, only figures and animations are kept, so no other is drawn."""
+    """Capture a displayed figure or animation. Any other value is not kept, so not formatted."""
     kinds = {f"{kind.__module__}.{kind.__name__}" for kind in type(value).__mro__}
     if "matplotlib.figure.Figure" in kinds:
         capture.display(value)
@@ -169,7 +169,7 @@ def _inline_settings(shell: Any) -> dict[str, Any]:
 
 
 def _inline_options(shell: Any) -> dict[str, Any]:
-    """Those of `savefig` with which Jupyter shows a figure."""
+    """The `savefig` options with which Jupyter shows a figure."""
     given = _inline_settings(shell).get("print_figure_kwargs", {"bbox_inches": "tight"})
     return {"dpi": "figure", "facecolor": "auto", "edgecolor": "auto", "bbox_inches": False} | {
         key: value for key, value in given.items() if value is not None
@@ -177,7 +177,7 @@ def _inline_options(shell: Any) -> dict[str, Any]:
 
 
 def _is_used_later(shell: Any, later: list[str], animation: object) -> bool:
-    """Whether a later cell does something with it before its variable is given another value."""
+    """Whether a later cell uses the animation before its variable is given another value."""
     for name in (name for name, value in shell.user_ns.items() if value is animation):
         uses = (
             re.search(rf"(?m)^[^#\n]*?(?<![\w.]){re.escape(name)}\b(\s*=(?!=))?", code)

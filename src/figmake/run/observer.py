@@ -60,7 +60,7 @@ class Observer:
         self.patches.audit({"os.exec": lambda *_: on_sudden_exit()})
 
     def resume(self, task: Task) -> None:
-        """In a later build, which has its own claims and rollback."""
+        """Go on under the task of a later build, which has its own claims and rollback."""
         self.task = task
         with unobserved():
             self._listeners = list(self._guards())

@@ -52,7 +52,7 @@ class Child:
 
     @classmethod
     def fork(cls, work: Callable[[], object], streams: Sequence[int], group: bool = True) -> Self:
-        """`streams` become its standard input, output and error."""
+        """Run `work` in a fork, with `streams` as its standard input, output and error."""
         lifeline = os.pipe()
         sys.stdout.flush()
         if pid := os.fork():
@@ -79,7 +79,10 @@ class Child:
         return self._status
 
     def release(self, seconds: float) -> bool:
-        """Wait this long for what it left running, which then runs on. False if anything does."""
+        """Wait up to `seconds` for what the child left running, and do not kill that afterwards.
+
+        Returns False if anything still runs at the end of the wait.
+        """
         self._released, deadline = True, time.monotonic() + seconds
         while (running := seconds and self._has_survivors()) and time.monotonic() < deadline:
             time.sleep(0.01)

@@ -14,7 +14,7 @@ from figmake.typeset.text import read_markup
 
 @dataclass(frozen=True)
 class Markup:
-    """No kind of `str`, which a data frame would turn into a plain one."""
+    """Text with markup. It is no subclass of `str`, which a data frame would make plain."""
 
     text: str
 
@@ -52,12 +52,15 @@ class Quantity:
 
 
 def as_quantity(value: Any) -> Any:
-    """An object of uncertainties, pint or astropy as ours. Anything else stays as it is."""
+    """Convert an uncertainties, pint or astropy object to `Quantity`. Return others as they are."""
     return quantity(value) if _has_unit(value) or hasattr(value, "nominal_value") else value
 
 
 def quantity(value: Any, error: Any = None, unit: Any = None) -> Any:
-    """If the value has a unit of its own, `unit` converts it, and the error follows."""
+    """Make a `Quantity`, or a list of them from an array.
+
+    If the value has a unit of its own, `unit` converts both it and the error.
+    """
     if _has_unit(value):
         value = value.to(unit) if unit else value
         unit = _unit_of(value)
@@ -98,7 +101,7 @@ def _unit_of(value: Any) -> Any:
 
 
 def _magnitude(value: Any, unit: Any, *, is_difference: bool = False) -> Any:
-    """In this unit, and with lists for arrays."""
+    """The value as plain numbers in `unit`, with lists for arrays."""
     if _has_unit(value):
         if not unit:
             raise FigmakeError("A quantity's error has a unit, but its value has none.")

@@ -66,7 +66,7 @@ class Randomness:
         self._handed_out = self._touched = False
 
     def enter_worker(self, name: str) -> None:
-        """A generator object that a forked worker inherits stays a copy, as under plain Python."""
+        """Reseed for a worker. An inherited generator object stays a copy, as in plain Python."""
         self._begin(Start.derived(self._step.seed, f"worker {name} {self._step.state}"))
         for module, generator in self._globals.items():
             if module == "random" or not generator.is_the_scripts:  # Python reseeds its own too

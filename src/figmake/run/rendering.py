@@ -44,7 +44,10 @@ def render(argv: list[str], options: CaptureOptions) -> tuple[Report, Collection
 
 
 class _EarlierRenders:
-    """With no project to keep records, a list of hashes in the user's cache says what is ours."""
+    """Tells the pictures of earlier renders, which may be replaced, from the user's files.
+
+    With no project to keep records, it uses a list of hashes in the user's cache.
+    """
 
     def __init__(self, journal: Journal, cache: Path | None) -> None:
         self._journal = journal
@@ -89,7 +92,7 @@ class _EarlierRenders:
         return set(self._list.read_text().split()) if self._list.exists() else set()
 
     def _clear_old_frames(self, folder: Path) -> None:
-        """An earlier, longer run would otherwise leave its last frames behind."""
+        """Delete the frames of an earlier render, which would otherwise outlast a shorter run."""
         frames = (folder / f"{number:04}.png" for number in itertools.count())
         for frame in itertools.takewhile(Path.is_file, frames):
             if sha256_of(frame) in self._ours:

@@ -81,11 +81,11 @@ class Rollback:
     def restore(
         self, *, programs_too: bool = False, is_spared: Callable[[str], bool] | None = None
     ) -> list[str]:
-        """Returns the files that are gone for want of a copy. What the run made then stays, since
-        it may be all that is left of them.
+        """Undo the run's changes, and return the files that are gone for want of a copy.
 
-        Without `programs_too`, a file that was only mentioned to a program and has changed stays
-        too: its author may have edited it.
+        If there are any, what the run made stays, since it may be all that is left of them. Without
+        `programs_too`, a file that was only mentioned to a program and has changed stays too: its
+        author may have edited it.
         """
         first: dict[str, _Before] = {}
         for (entry,) in read_entries(self._folder):

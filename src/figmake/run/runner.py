@@ -63,7 +63,10 @@ class Runner:
         hints: Callable[[], Hints] | None = None,
         fingerprint: Callable[[str], str] | None = None,
     ) -> Report:
-        """To pause, it needs `hints`, and to resume, the `fingerprint` that each input has now."""
+        """Run the script to its end, and return its report.
+
+        To pause, it needs `hints`, and to resume, the `fingerprint` that each input has now.
+        """
         with self._exit:
             resumer = self._resumer
             resumed = resumer.resume(fingerprint, self._exit) if resumer and fingerprint else None
@@ -137,7 +140,7 @@ class Runner:
         return report
 
     def _wait_in_foreground(self, child: Child) -> Report:
-        """Signals are the script's to handle. A terminal sends it Ctrl-C itself."""
+        """Wait for the script, and pass signals on to it. A terminal sends it Ctrl-C itself."""
 
         def pass_on(number: int, _: object) -> None:
             if number != signal.SIGINT or not _has_terminal():
@@ -161,7 +164,7 @@ class Runner:
         return report
 
     def _run_in_other_folder(self, failed: Report) -> Report:
-        """Under Python it has just failed, for a file that is there."""
+        """Rerun a script in the task's other folder, after it missed a file that exists there."""
         script, folder = (
             Path(os.path.abspath(self._task.folder / self._task.argv[0])),
             self._task.other_folder,
@@ -210,7 +213,7 @@ def read_output(workspace: Workspace) -> str:
 
 
 def _without_repeats(output: str) -> str:
-    """Each warning once, with how often it came."""
+    """The output with each warning only once, marked with how often it came."""
     counts = Counter(_WARNING.findall(f"{output}\n"))
 
     def once(found: re.Match[str]) -> str:

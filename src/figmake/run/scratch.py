@@ -33,7 +33,7 @@ _ABANDONED_SECONDS = 7 * 24 * 3600
 
 
 class _File(NamedTuple):
-    """Sorts first what is most worth a copy."""
+    """A file to copy or link. Those most worth a copy sort first."""
 
     is_outside: bool
     size: int
@@ -44,7 +44,10 @@ class _File(NamedTuple):
 
 @contextmanager
 def scratch_copy(project: Project, *, alone: bool) -> Iterator[Project]:
-    """What the block changes outside the copy is taken back. `alone`: nothing else runs."""
+    """Yield a temporary copy of the project, and undo what the block changes outside it.
+
+    `alone` says that nothing else runs meanwhile.
+    """
     original = original_root(project.root)
     folder = replace(project, root=original).cache_folder("scratch")
     for old in folder.iterdir():
@@ -67,7 +70,7 @@ def scratch_copy(project: Project, *, alone: bool) -> Iterator[Project]:
 
 
 def rollback_of_copy(root: Path) -> Rollback:
-    """For what a run reaches outside the copy, as by an absolute path."""
+    """The rollback for what a run changes outside the copy, as by an absolute path."""
     return Rollback(root / ".figmake" / "rollback", original_root(root))
 
 
@@ -81,7 +84,7 @@ def discard_copy(root: Path, *, programs_too: bool = False) -> None:
 
 
 def discard_copies(root: Path, since: Path) -> None:
-    """Those that were made after the file `since`, by jobs that were then killed."""
+    """Discard the scratch copies made after the file `since`, which killed jobs left behind."""
     for top in root.glob(".figmake/scratch/*"):
         with suppress(FileNotFoundError):
             began = Path(top, *root.parts[1:], ".figmake", "rollback", "began")
@@ -135,7 +138,7 @@ def _fill(project: Project, copy: Project) -> list[_File]:
 
 
 def _copy_folders(project: Project, copy: Project, source: Path, target: Path) -> Iterator[_File]:
-    """Make the folders and the links, and give the files."""
+    """Recreate the folders and links of `source` in `target`, and yield the files to copy."""
     target.mkdir(exist_ok=True)
     is_outside = not source.is_relative_to(project.root)
     for entry in os.scandir(source):
@@ -160,7 +163,7 @@ def _is_users_folder(folder: Path) -> bool:
 
 
 def _link(path: str, link: str) -> None:
-    """Windows lets few users make links, so there all is copied but the folders of tools."""
+    """Link to `path`. On Windows, where few users may, copy it unless it is a tool's folder."""
     if os.name == "posix":
         os.symlink(LINK_MARK + path[1:], link)
     elif os.path.isfile(path):

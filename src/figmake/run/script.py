@@ -58,7 +58,7 @@ def run_script(
 
 
 class _Edited(BaseException):
-    """Leaves the old code from between two of its statements, where no handler can be."""
+    """Raised to leave the old code after an edit, between statements, where no handler can be."""
 
 
 def _run_with_pauses(

@@ -1,4 +1,4 @@
-"""Keep a script's neighbours, such as a scene named csv.py, from the libraries that it uses."""
+"""Keep a file beside a script, such as csv.py, from shadowing a module that a library imports."""
 
 import os
 import sys

@@ -71,7 +71,7 @@ def _with_unit(column: Any) -> Any:
 
 
 def _index_columns(index: Any) -> Columns:
-    """The numbers of the rows, in any order, are no labels."""
+    """A pandas index as columns, or none if it only numbers the rows, in any order."""
     if index.names == [None] and index.dtype.kind == "i" and sorted(index) == [*range(len(index))]:
         return []
     levels = map(index.get_level_values, range(index.nlevels))

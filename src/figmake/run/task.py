@@ -56,7 +56,7 @@ class Task:
 
     @property
     def other_folder(self) -> Path:
-        """Where else its author may have run it: in its own folder, or else in the root."""
+        """The other folder that its author may have run it in: its own, or else the root."""
         own = Path(os.path.abspath(self.folder / self.argv[0])).parent
         return self.root if own == self.folder else own
 
@@ -88,7 +88,7 @@ class Task:
 
     @classmethod
     def of_script(cls, script: Path) -> "Task":
-        """For a script that runs outside a build, with its step's settings if it is one."""
+        """The task for a script that runs outside a build, with its step's settings if any."""
         script = Path(os.path.abspath(script))
         if root := next(filter(is_root, script.parents), None):
             project, path = None, script.relative_to(root).as_posix()

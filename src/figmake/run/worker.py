@@ -56,7 +56,7 @@ def work(workspace: Workspace, task: Task) -> NoReturn:
 
 
 def _tell_where_on_request(workspace: Workspace) -> None:
-    """The preview asks where a slow step is."""
+    """Dump the stack to a file on SIGURG, so that the preview can show where a slow step is."""
     stacks = os.open(workspace.stacks, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     os.write(stacks, b"%d\n" % os.getpid())
     faulthandler.register(signal.SIGURG, stacks, all_threads=False)
@@ -185,7 +185,7 @@ class _Run:
 
 
 def _debug(report: Report, error: BaseException) -> None:
-    """Stop where it failed, with none of figmake's frames at either end."""
+    """Start pdb where the script failed, with none of figmake's frames at either end."""
     import pdb
 
     levels, level = [], error.__traceback__

@@ -18,7 +18,7 @@ _NAME_VARIABLE = "FIGMAKE_WORKER"
 
 
 class Workers:
-    """A process is named after its parent, who started it there, and how many they had before."""
+    """Names processes by their parent, the library that started them, and a count for each."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.name = ""
@@ -33,7 +33,7 @@ class Workers:
         patches.set_variable(_NAME_VARIABLE, "")
 
     def take_name(self) -> None:
-        """Processes that were given one copy of the environment have the same name, so count."""
+        """Take a unique name. It is numbered, as several processes may be given one environment."""
         given = os.environ.get(_NAME_VARIABLE, "")
         for number in itertools.count():
             self.name = f"{given}+{number}"

@@ -12,7 +12,7 @@ from figmake.user_code import holding_warnings
 
 
 class CellPauses:
-    """On resuming, it changes `cells` in place."""
+    """Offers pauses between and within cells. On resuming, it changes `cells` in place."""
 
     def __init__(
         self, keeper: Keeper, shell: Any, file: str, cells: list[Cell], context: CaptureContext
@@ -28,7 +28,10 @@ class CellPauses:
             self._keeper.pause(self._file, place, lambda source, _: self._read(source))
 
     def within_cell(self, name: str, statements: list[ast.stmt], done: int) -> list[ast.stmt]:
-        """Not after a picture, whose name may hang on the cell's whole code."""
+        """Offer a pause after `done` statements, and return the statements, edited if resumed.
+
+        There is none after a picture, whose name may depend on the cell's whole code.
+        """
         cell, shell, revised = self._cells[self._index], self._shell, statements
 
         def revise(source: bytes, log: bytes) -> bool:
@@ -57,7 +60,7 @@ class CellPauses:
         return is_same
 
     def _parse(self, cell: Cell, name: str, done: int) -> tuple[list[ast.stmt], object]:
-        """Its statements, and all that has had an effect once `done` of them have run."""
+        """The cell's statements, and a summary of what has taken effect once `done` have run."""
         code = self._shell.transform_cell(cell.source)
         with holding_warnings() as warned:
             statements = self._shell.compile.ast_parse(code, filename=name).body
@@ -66,7 +69,7 @@ class CellPauses:
         return statements, (lines[: ran[-1].end_lineno], [*map(ast.dump, ran)], said, cell.label)
 
     def _show_ipython(self, cell: Cell, name: str) -> None:
-        """It has the cell's code for tracebacks, and looks in its history for a last semicolon."""
+        """Give IPython the edited cell, for tracebacks and for its check for a last semicolon."""
         shell, code = self._shell, self._shell.transform_cell(cell.source)
         forget_source(name)
         shell.compile.file = name

@@ -52,7 +52,10 @@ class Keeper:
         self._process = os.getpid()
 
     def pause(self, script: str, place: str, revise: Revise) -> bool:
-        """True in a resumed run, once `revise` has agreed."""
+        """Leave a paused fork here if that is possible and worth its cost.
+
+        Returns True only in a resumed run, once `revise` has accepted the edited source.
+        """
         now = time.perf_counter()
         if now - self._since < max(SLOW_SECONDS, _WORK_FOR_A_PAUSE * self._cost):
             return False
@@ -98,7 +101,7 @@ class Keeper:
         return end_fork()
 
     def _keep(self, listener: socket.socket, folder: Path, resume: _Resume) -> _Resumed:
-        """Returns only in a resumed run."""
+        """Wait as the paused fork, and fork again on request. Returns only in a resumed run."""
         nothing = os.open(os.devnull, os.O_RDWR)
         for one in descriptors():  # It must hold no lock or pipe of the build that is over.
             if not one.is_the_scripts and not (one.is_plain_file and one.is_read_only):
@@ -122,7 +125,7 @@ class Keeper:
         return end_fork()
 
     def _put_back(self, written: list[Written]) -> None:
-        """In sight of the observer, so that these are claimed and rolled back like any others."""
+        """Write the paused run's files again, observed so that they are claimed and rolled back."""
         for one in written:
             if one.kind == "folder":
                 os.makedirs(one.path, exist_ok=True)

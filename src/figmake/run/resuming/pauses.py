@@ -54,7 +54,7 @@ class Pause:
 
 @contextmanager
 def keeping_pauses() -> Iterator[Path | None]:
-    """Every paused fork ends with the block, or with this process."""
+    """Yield a folder for pauses, or None off Linux. They end with the block or this process."""
     if sys.platform != "linux":
         yield None
         return
@@ -69,7 +69,7 @@ def runner_address(folder: Path, workspace: Path) -> str:
 
 
 def read_pauses(folder: Path) -> list[Pause]:
-    """The one that was made or used last comes first."""
+    """The pauses in the folder, with the most recently made or used first."""
     found = []
     for path in folder.glob("*/pause.pickle"):
         with suppress(FileNotFoundError):
@@ -78,7 +78,7 @@ def read_pauses(folder: Path) -> list[Pause]:
 
 
 def make_room(folder: Path, size: int) -> bool:
-    """For one more pause. False if it is too large by itself."""
+    """Discard old pauses so that one of `size` bytes fits. False if it is too large by itself."""
     room = _memory() // _SHARE_OF_MEMORY - size
     if room < 0:
         return False

@@ -31,7 +31,7 @@ class Statement(NamedTuple):
 
 
 class Program:
-    """Those under `if __name__ == "__main__":` count as top-level statements."""
+    """A script's top-level statements, including those under `if __name__ == "__main__":`."""
 
     def __init__(self, path: str, source: bytes) -> None:
         self.path, self.source = path, source
@@ -48,7 +48,10 @@ class Program:
         self.start, self._redefined = 0, list[ast.stmt]()
 
     def code(self, between: Callable[[int], object]) -> CodeType:
-        """From `start` on. It calls `between` with the number of statements that have run."""
+        """Compile the statements from `start` on, with a call of `between` between each two.
+
+        It is given the number of statements that have run.
+        """
         body: list[ast.stmt] = [ast.Pass(), *self._redefined] if self.start else []
         for done, (node, _, _) in list(enumerate(self.statements))[self.start :]:
             if done > self.start and getattr(node, "module", None) != "__future__":
@@ -73,7 +76,7 @@ class Program:
         helpers: list[ast.Module],
         log: bytes,
     ) -> bool:
-        """If this has the statements that `old` has run, bring its functions up to date.
+        """Prepare to go on after the first `done` statements of `old`. False if those differ here.
 
         A function that no statement so far names cannot have run, so it may differ.
         """
@@ -122,7 +125,7 @@ def _flattened(body: list[ast.stmt]) -> list[ast.stmt]:
 def _split(
     statements: list[Statement], elsewhere: set[str]
 ) -> tuple[list[Statement], list[Statement]]:
-    """Those that have had an effect, and the functions that have only been defined."""
+    """Split statements into those that have had an effect, and functions only defined so far."""
     idle = [one for one in statements if _only_defines(one.node)]
     while True:
         active = [one for one in statements if one not in idle]
@@ -147,13 +150,13 @@ def _only_defines(node: ast.stmt) -> bool:
 
 
 def _annotations(function: Any) -> str:
-    """They are evaluated where it is defined, which may fail."""
+    """A function's annotations as text. They are evaluated where it is defined, which may fail."""
     notes = [one.annotation for one in ast.walk(function.args) if isinstance(one, ast.arg)]
     return "".join(ast.dump(note) for note in [*notes, function.returns] if note)
 
 
 def _words(statements: Iterable[ast.stmt]) -> set[str]:
-    """All names. Texts count too, for `getattr` and the like, but only those of one word."""
+    """All names in the statements, and one-word strings too, for `getattr` and the like."""
     words: set[str] = set()
     for node in (node for statement in statements for node in ast.walk(statement)):
         for _, field in ast.iter_fields(node):
@@ -165,7 +168,7 @@ def _words(statements: Iterable[ast.stmt]) -> set[str]:
 
 
 def _move_functions(path: str, moves: list[tuple[Statement, int]]) -> bool:
-    """Renumber their lines. That of a generator that has begun cannot be."""
+    """Shift the line numbers of the script's functions. False if one has begun, as a generator."""
     objects = gc.get_objects()
     for kind, name in (
         (GeneratorType, "gi_code"),

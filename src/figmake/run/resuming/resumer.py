@@ -81,7 +81,7 @@ class Resumer:
         return folder
 
     def _wake(self, pause: Pause, now: dict[str, object], kept: ExitStack) -> Child | None:
-        """None if its code has changed."""
+        """Resume a run from the pause. None if the code that it has run has changed."""
         with ExitStack() as stack:
             keeper = stack.enter_context(socket.socket(socket.AF_UNIX))
             keeper.connect(str(pause.folder / SOCKET))

@@ -22,7 +22,10 @@ _MOST_BYTES = 256 << 20
 def work_so_far(
     task: Task, workspace: Workspace, hints: Hints
 ) -> tuple[Inputs, list[Written]] | None:
-    """Its inputs apart from its own code, and its files. None if a copy could not stand for it."""
+    """The inputs that a run has read so far, less its own code, and the files that it wrote.
+
+    None if a snapshot could not stand for the run.
+    """
     findings = tally(task.root, workspace.trace, hints, has_failed=False)
     events, journal = _events(task, workspace), Journal.read(workspace.capture)
     if findings.untracked or findings.side_effects or events["cleared"] or events["moved"]:
@@ -53,7 +56,7 @@ def work_so_far(
 
 
 def size_on_disk(workspace: Workspace, written: list[Written]) -> int | None:
-    """None if it is too much to copy."""
+    """The bytes that a snapshot would take, or None if that is too much to copy."""
     files = [Path(one.path) for one in written if one.kind == "file"]
     size = sum(
         path.stat().st_size for path in [*files, workspace.log, *workspace.capture.rglob("*")]
@@ -70,14 +73,17 @@ def take(pause: Pause, workspace: Workspace) -> None:
 
 
 def holds(pause: Pause, fingerprint: Callable[[str], str]) -> bool:
-    """Whether a run from the start would find all as the paused one did."""
+    """Whether a run from the start would find the same inputs and files as the paused one did."""
     return all(os.path.lexists(one.path) == one.existed for one in pause.written) and all(
         fingerprint(key) == mark for key, mark in pause.inputs.items()
     )
 
 
 def signatures(pause: Pause, task: Task) -> dict[str, object]:
-    """Of all that it has touched, as they are now. A file may be saved again as it was."""
+    """The present signature of each file that the paused run touched.
+
+    They are taken anew, since a file may have been saved again with the same content.
+    """
     kept = Workspace(pause.folder / "workspace")
     paths = {read.path for read in _events(task, kept).reads.values()}
     return {path: signature_of(path) for path in paths | Journal.read(kept.capture).before.keys()}
