@@ -14,17 +14,17 @@ _UNLISTED = {*LITTER, ".records"}
 
 
 class Census:
-    """It covers the folders nearest to the root."""
+    """A listing of the project's folders, from the root down, up to a limit on entries."""
 
     def __init__(self, root: Path, clock: Path) -> None:
-        """`clock` is a file to make. Its time is the file system's, which may not be ours."""
+        """List the files, and touch `clock` for the file system's time, which may not be ours."""
         self._root = str(root)
         self._listings = dict(self._walk())
         clock.touch()
         self._taken_ns = clock.stat().st_mtime_ns
 
     def is_new(self, path: str) -> bool:
-        """False too if that is not known."""
+        """Whether the path did not exist at the census. False too if that is not known."""
         for folder in Path(path).parents:
             if (names := self._listings.get(str(folder))) is not None:
                 return Path(path).relative_to(folder).parts[0] not in names

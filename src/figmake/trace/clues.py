@@ -1,4 +1,4 @@
-"""What a run's code, arguments, parameters and variables spell out, taken together."""
+"""The strings in a run's code, arguments, parameters and variables, which hint at inputs."""
 
 import hashlib
 import json
@@ -18,7 +18,10 @@ _REMOTE_TABLE = re.compile(r"(?is)\b(from|join|attach)\b.*\w://")
 
 
 class Clues:
-    """Of `texts`, those in `by_source` are the code's and the config's, which has the key ""."""
+    """A run's strings, as `texts` and split into `words`, and the `names` that its code uses.
+
+    `by_source` has the texts of each file of code, and those of the config under the key "".
+    """
 
     def __init__(self, events: Events, now: Fingerprints, given: Iterable[str]) -> None:
         self._events = events
@@ -41,7 +44,7 @@ class Clues:
 
     @property
     def queries_a_server(self) -> bool:
-        """DuckDB connects in compiled code."""
+        """Whether the code seems to give DuckDB a URL, to which it connects in compiled code."""
         is_loaded = "duckdb" in self._events.optional_packages
         return is_loaded and any(map(_REMOTE_TABLE.search, self.texts))
 

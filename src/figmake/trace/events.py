@@ -10,7 +10,10 @@ from figmake.trace.trace import How, Read
 
 
 class Events:
-    """`replaced` is the part of `written` that holds nothing from before the run."""
+    """What a run's processes read, wrote and loaded.
+
+    `replaced` is the part of `written` that holds nothing from before the run.
+    """
 
     def __init__(self, folder: Path, scope: Scope) -> None:
         self.reads: dict[str, Read] = {}  # the first of each key
@@ -56,7 +59,7 @@ class Events:
         return path in self.written or os.path.join(path, "").startswith(self._cleared)
 
     def _resume(self, script: str, signatures: dict[str, object]) -> None:
-        """The edited script is logged next. All else that was read is as it was."""
+        """Forget the old script, whose edit is logged next, and renew the reads' signatures."""
         self.code = {
             key: one for key, one in self.code.items() if os.path.realpath(one[0]) != script
         }

@@ -51,7 +51,7 @@ _NOT_THE_USERS_VARIABLE = re.compile(r"FIGMAKE_.*|SNAKEMAKE_.*|PYTHONPATH|(OLD)?
 
 
 class Fingerprints:
-    """Takes each fingerprint once, so one of these serves one moment.
+    """Computes fingerprints by key, each only once, so an instance stands for one moment.
 
     `as_committed` gives a text file the line endings that git would commit it with.
     """
@@ -156,11 +156,11 @@ class Fingerprints:
         ]
 
     def paths(self, subject: str) -> list[Path]:
-        """Those of its places where something is."""
+        """The existing paths that a path in a record may stand for."""
         return [base / name for base, name in self.places(subject) if os.path.lexists(base / name)]
 
     def slow_digest(self, secret: str, salt: str) -> str:
-        """Slow and short, since it may be of a password, and records are committed."""
+        """A slow, short digest, since the secret may be a password and records are committed."""
 
         def digest() -> str:
             return hashlib.pbkdf2_hmac("sha256", os.fsencode(secret), salt.encode(), 50_000)[
@@ -211,7 +211,10 @@ class Fingerprints:
             return "unreadable"
 
     def _list_names(self, base: Path, is_pattern: bool, folder: str) -> dict[str, list[str]]:
-        """A folder may hide its names, as on a cluster. The variables then tell those in use."""
+        """The names in a folder, by their concealed form.
+
+        Those in the paths of variables are added, since a cluster's folder may not be listable.
+        """
         names = set(self._names_in_variables)
         for path in glob.glob(folder, root_dir=base) if is_pattern and folder else [folder]:
             with suppress(OSError):
@@ -224,7 +227,7 @@ class Fingerprints:
         return [name for path in [*paths, str(self._original)] for name in Path(path).parts[1:]]
 
     def _from_project(self, path: str) -> str:
-        """The same in a scratch copy as in the original."""
+        """The path relative to the project, the same in a scratch copy as in the original."""
         is_inside = Path(path).is_relative_to(self._root)
         return _relative(path, self._root if is_inside else self._original)
 
@@ -268,13 +271,13 @@ class Fingerprints:
         return digest_of([(Path(f).relative_to(folder).parts, self.content(f)) for f in files])
 
     def _database(self, path: str) -> str:
-        """SQLite keeps committed rows in a second file until it next checkpoints."""
+        """A digest of an SQLite file and its WAL, which holds committed rows until a checkpoint."""
         log = f"{path}-wal"
         pending = os.path.exists(log) and os.path.getsize(log)
         return digest_of([self.content(path), self.content(log) if pending else None])
 
     def _package(self, name: str) -> str:
-        """One that was installed without metadata is known only by its files."""
+        """A digest of the files of a package that was installed without metadata."""
         if not (place := self.libraries.place_of(name)):
             return ABSENT
         below = (top for top in os.walk(place) if os.path.basename(top[0]) != "__pycache__")
@@ -283,7 +286,7 @@ class Fingerprints:
         return digest_of([(Path(f).relative_to(place).parts, self.content(f)) for f in files])
 
     def _variables(self, fragments: str) -> str:
-        """Of all variables whose names hold one of these, which commas part."""
+        """A digest of the variables whose names hold one of the comma-separated fragments."""
         found = [
             (name, value)
             for name, value in sorted(self.environment.items())
@@ -306,7 +309,10 @@ def _relative(path: str, base: Path) -> str:
 
 
 def _is_part(fragment: str, name: str) -> bool:
-    """Two capitals may be a unit in a label, so they count only as a word of the name."""
+    """Whether a variable's name holds the fragment.
+
+    Two capitals may be a unit in a label, so they count only as a whole word of the name.
+    """
     return fragment in name if len(fragment) > 2 else fragment.strip("_") in name.split("_")
 
 

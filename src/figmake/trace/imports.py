@@ -62,7 +62,7 @@ def watch(trace: Trace) -> None:
             last_opened[:] = [name]
 
     def compiles(source: Any, _: Any) -> None:
-        """As in `exec(open(path).read())`."""
+        """Notice that the file just opened is run as code, as in `exec(open(path).read())`."""
         if last_opened and isinstance(source, bytes) and trace.listening:
             path = last_opened.pop()
             with suppress(OSError, UnicodeError), unobserved():

@@ -36,7 +36,10 @@ class Hints:
 
 
 class Ledger:
-    """`written` may hold what is gone again, and logs. `is_output` tells the rest."""
+    """The inputs and written files found so far for one run.
+
+    `written` may also hold logs and files that are gone again, which `is_output` rejects.
+    """
 
     def __init__(self, root: Path, folder: Path, hints: Hints) -> None:
         self.hints = hints
@@ -49,14 +52,14 @@ class Ledger:
 
     @cached_property
     def changed_files(self) -> list[str]:
-        """Those in the project, apart from assets and logs, whoever has changed them."""
+        """The project's files that anyone changed during the run, apart from assets and logs."""
         changed = self.hints.census.changed_files(apart_from=str(self.scope.assets))
         return [
             path for path in changed if self.is_output(path) and path not in self.hints.generated
         ]
 
     def add(self, kind: str, path: str) -> None:
-        """As it is now."""
+        """Add a path as an input, with the fingerprint that it has now."""
         if not (self.scope.is_ignored(path) or self.scope.is_of_system(path)):
             key = f"{kind}:{self.subject(path)}"
             is_own = kind in LISTINGS and self.own_entries(kind, path)
@@ -65,7 +68,7 @@ class Ledger:
             self.inputs.setdefault(key, OWN if is_own else self.now[key])
 
     def subject(self, path: str) -> str:
-        """For a path whose spelling we did not see."""
+        """The name in a record of a path for which we did not see how the script spelt it."""
         if self.scope.is_inside(path):
             return self.scope.subject(path)
         words = self.clues.words
@@ -89,5 +92,5 @@ class Ledger:
 
 
 def matching(paths: Collection[str], pattern: str) -> list[str]:
-    """May give more than `glob` would, since * matches across folders."""
+    """The paths that match a glob pattern, and perhaps more, since * matches across folders."""
     return fnmatch.filter(paths, pattern.replace("**" + os.sep, "*"))

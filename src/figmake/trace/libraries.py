@@ -26,7 +26,7 @@ def version_in(fingerprint: str) -> str:
 
 
 def same_library(recorded: str, now: str) -> bool:
-    """The files are compared where both sides know them."""
+    """Whether two fingerprints agree in version, and in files too if both have that digest."""
     return (
         recorded == now
         if " " in recorded and " " in now
@@ -76,7 +76,7 @@ class Libraries:
         return f"{version} {hashlib.sha256(b' '.join(files)).hexdigest()[:8]}" if files else version
 
     def requirements(self, name: str) -> list[str]:
-        """Without those of its extras."""
+        """The distributions that this one requires, without those of its extras."""
         lines = re.findall(rb"(?m)^Requires-Dist: *(.*)", self._description(name))
         if folder := self._metadata.get(name):
             lines += (b"\n" + _read(folder / "requires.txt")).partition(b"\n[")[0].split(b"\n")

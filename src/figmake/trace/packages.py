@@ -10,7 +10,7 @@ _START_UP_HOOKS = ("sitecustomize", "usercustomize")
 def package_inputs(
     libraries: Libraries, is_optional: Mapping[str, bool], named: Collection[str]
 ) -> set[str]:
-    """Those that the code names, and what they require or import for certain.
+    """The input keys for packages that the code names, and what they require or surely import.
 
     `is_optional` has every top-level package that was loaded.
     """

@@ -45,7 +45,7 @@ def watch(trace: Trace) -> None:
 
 
 def accesses(trace: Trace, event: FileEvent) -> None:
-    """A listener for `watch_files`."""
+    """Log a file event as a read or a write. A listener for `watch_files`."""
     if trace.is_finished or trace.scope.is_ignored(path := trace.locate(event.path)):
         return
     if not event.reads and trace.scope.is_ignored(event.path):  # a temporary link, not its target
@@ -100,7 +100,7 @@ class _Watcher:
             self._trace.read("glob", pattern, origin_of_call())
 
     def stats(self, path: Any, *_: Any, **options: Any) -> None:
-        """Whoever wants more of a file than that it exists, such as its size, depends on it."""
+        """Log a `stat`. Asking for more than existence, such as a size, makes the file an input."""
         if self._trace.concerns(path) and options.get("dir_fd") is None:
             origin = origin_of_call()
             _note_cache(self._trace, self._trace.locate(path), origin)

@@ -63,7 +63,7 @@ class Resolver:
             yield from self._patterns(word, self._bases)
 
     def folders_named(self, words: Collection[str]) -> list[str]:
-        """Those of them in which Python opened nothing."""
+        """The folders that these words name, and in which Python opened nothing."""
         paths = {
             path
             for word in words

@@ -43,7 +43,10 @@ class Scope:
         return not self.is_inside(path) and (is_device or path.startswith(_SYSTEM))
 
     def locate(self, spelling: str) -> str:
-        """In a scratch copy, a path into the original project stands for the same in the copy."""
+        """The absolute path for a spelling.
+
+        In a scratch copy, a path into the original project stands for the same in the copy.
+        """
         if (path := absolute(spelling)).startswith(self._temporary):  # data may be linked there
             path = os.path.realpath(path)
         if self._original == self.root or path.startswith(self._ignored):
@@ -52,7 +55,7 @@ class Scope:
         return path if is_cached else in_copy(path, self._original, self.root)
 
     def subject(self, path: str, *, is_relative: bool = True) -> str:
-        """`is_relative`: as the script spelt it."""
+        """The name of a path in a record. `is_relative` says whether the script spelt it so."""
         if path.startswith(self._inside):
             return path.removeprefix(self._inside).replace(os.sep, "/")
         base = self.root if Path(path).is_relative_to(self._top) else self._original

@@ -12,7 +12,7 @@ from figmake.project.notebooks import read_cells
 
 
 def code_digest(source: bytes) -> str:
-    """From the text, since tokens and syntax trees differ between versions of Python."""
+    """A digest of the source's text, as tokens and syntax trees differ between Python versions."""
     try:
         text = decode_source(source)
         code_ends: dict[int, int] = {}  # by line; one that ends inside a string has no entry
@@ -33,7 +33,7 @@ def code_digest(source: bytes) -> str:
 
 
 def cells_digest(notebook: Path) -> str:
-    """Of the code and the labels. In a magic, a # need not begin a comment."""
+    """A digest of the cells' code and labels. A cell with a magic keeps what follows a #."""
     cells = []
     for cell in read_cells(notebook, notebook.read_bytes()):
         has_magic = re.search(r"(?m)(^|=)\s*[%!]", cell.source)

@@ -43,7 +43,7 @@ def spellings_in(source: bytes) -> Spellings:
 
 
 def spell(nodes: list[ast.AST]) -> dict[ast.AST, str]:
-    """The text that each may give. They are in the order of `ast.walk`."""
+    """The string that each node may give, with * for gaps. `nodes` are in `ast.walk`'s order."""
     spelt: dict[ast.AST, str] = {}
     for node in reversed(nodes):  # each after its parts
         if (text := _spell(node, spelt)).strip(f"{_GAP}/"):
@@ -130,7 +130,7 @@ def _harmless_parts(node: ast.AST) -> list[ast.expr]:
 
 
 def _forget(node: ast.AST, spelt: dict[ast.AST, str]) -> None:
-    """Its text and those of its parts, but not what it gives to other functions."""
+    """Drop the texts of a node and its parts, but not those that it gives to other functions."""
     waiting = [node]
     for part in waiting:
         if spelt.pop(part, None):

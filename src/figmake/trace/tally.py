@@ -116,7 +116,7 @@ def _looks_before_writing(ledger: Ledger, path: str) -> bool:
 
 
 def _add_measures(ledger: Ledger) -> None:
-    """A folder's entries, and `stat`, give more than we can see being asked for."""
+    """Add inputs for file times and sizes if the code uses any: we cannot see whose it uses."""
     events = ledger.events
     if ledger.clues.asks_for_times:
         for folder in events["scanned"]:
@@ -140,7 +140,10 @@ def _packages(ledger: Ledger, code: set[str]) -> set[str]:
 
 
 def _is_beyond_a_cache(ledger: Ledger, output: str) -> bool:
-    """It puts back only plain files, in the project. What a library keeps in ~/.cache can wait."""
+    """Whether an output is a side effect that the result cache cannot restore.
+
+    It restores only plain files in the project. What a library keeps in ~/.cache does not count.
+    """
     if ledger.scope.is_inside(output):
         return os.path.islink(output) or (os.name == "posix" and os.access(output, os.X_OK))
     return ledger.clues.spells(output) or not any(part[0] == "." for part in Path(output).parts)
@@ -161,6 +164,6 @@ def _has_stray_writes(ledger: Ledger) -> bool:
 
 
 def _is_the_authors(path: str) -> bool:
-    """Source and prose, and what editors and LaTeX leave beside them."""
+    """Whether a file is source or prose, or what editors and LaTeX leave beside those."""
     stem = os.path.join(os.path.dirname(path), os.path.basename(path).partition(".")[0])
     return bool(_AUTHORS_FILE.search(os.path.basename(path))) or os.path.exists(f"{stem}.tex")

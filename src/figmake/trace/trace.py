@@ -53,7 +53,7 @@ class Trace:
             append_entry(self._folder, *entry)
 
     def resume(self) -> None:
-        """The run goes on with an edited script, which is to be logged again."""
+        """Forget that the script was logged, since the run goes on with an edited one."""
         self._logged = {
             entry
             for entry in self._logged
@@ -68,7 +68,7 @@ class Trace:
         self.log("ignored", folder)
 
     def concerns(self, path: Any) -> bool:
-        """A quick first test, before anyone works out who is asking."""
+        """Whether a path may need logging: a quick test, before working out who is asking."""
         if not self.listening or not isinstance(path, str | bytes | os.PathLike):
             return False
         text = os.fsdecode(path)
@@ -96,14 +96,14 @@ class Trace:
             self.log("read", Read(key, path, how, self.fingerprints.take(key), signature))
 
     def runs(self, file: str, source: bytes) -> None:
-        """The user's code, as it is about to be executed."""
+        """Log a file of the user's code that is about to be executed."""
         path = self.locate(file)
         if not self.scope.is_ignored(path):
             self.log("code", self._key("code", path, file), path, source)
             self.log("working_folder", os.getcwd())
 
     def wrote(self, path: str, *, appending: bool = False) -> None:
-        """The script made, changed or removed this. Unless it appended, the rest is no input."""
+        """Log that a path was made, changed or removed. Unless `appending`, it is then no input."""
         self.log("wrote", path, appending)
         if not appending:
             self._replaced.add(path)

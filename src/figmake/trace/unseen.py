@@ -1,4 +1,4 @@
-"""The files that a step may have read or written where we cannot see: all that it spells out."""
+"""Guess the files that a step read or wrote outside Python, from the names that it spells out."""
 
 import glob
 import os
@@ -59,7 +59,7 @@ class Unseen:
         self._add_writes_in_folders()
 
     def _with_other_suffixes(self, paths: list[str]) -> set[str]:
-        """As `Path.with_suffix` makes them."""
+        """Patterns for files that `Path.with_suffix` may give, with a suffix from the code."""
         suffixes = [word for word in self._ledger.clues.texts if re.fullmatch(r"\.\w{1,9}", word)]
         paths = (
             [*paths, *(path for one in self._listings() for path in glob.glob(one))]
@@ -70,7 +70,7 @@ class Unseen:
         return {glob.escape(path) for path in others if os.path.isfile(path)}
 
     def _add_writes_in_folders(self) -> None:
-        """Those of a data set, or of a folder that the script has renamed into place."""
+        """Count changed files as written if the script names their folder, or renamed it there."""
         ledger, events = self._ledger, self._events
         moved = tuple(os.path.join(path, "") for path in events["moved"])
         spelt = tuple(
@@ -87,7 +87,7 @@ class Unseen:
                 self._add_write(path)
 
     def add_missing(self) -> None:
-        """After a failure: another step may be about to write what this one did not find."""
+        """After a failure, depend on the file names in the code: another step may write one yet."""
         scope = self._ledger.scope
         for word in self._ledger.clues.words:
             if re.search(r"[\w*]\.[A-Za-z]\w*$", word) and "**" not in word and word[0] not in "*/":
@@ -126,7 +126,7 @@ class Unseen:
         return "compiled" in self._events.ways[path] or os.path.getsize(path) < _SETTINGS_FILE_BYTES
 
     def _guess(self, pattern: str) -> list[str]:
-        """Returns the files that are taken to have been read."""
+        """Add the matches of a pattern as inputs, or as writes if changed. Returns those read."""
         ledger = self._ledger
         records = os.path.join(ledger.scope.assets, ".records", "")
         files = [
@@ -150,7 +150,7 @@ class Unseen:
         return files
 
     def _add_read_back(self) -> None:
-        """What a program or compiled code wrote, and the script then read, is an output."""
+        """Turn into outputs the files that a program or compiled code wrote and the script read."""
         ledger, hints = self._ledger, self._hints
         for key, (_, path, *_) in self._events.reads.items():
             is_steady = key.startswith("file:") and ledger.inputs.get(key, OWN) not in (EDITED, OWN)
@@ -167,7 +167,7 @@ class Unseen:
                     self._add_write(path)
 
     def _add_write(self, path: str) -> None:
-        """A file that the code spells out has changed. The step may have done it, or anyone."""
+        """Classify a changed file that the code spells out, which the step or anyone else wrote."""
         ledger, subject = self._ledger, self._ledger.subject(path)
         if path in self._hints.outputs or not ledger.is_output(path):
             return

@@ -17,7 +17,7 @@ def listen(patches: Patches, owner: Any, name: str, listener: Listener) -> None:
 
 
 def _stand_in_for(original: type, listener: Listener) -> Any:
-    """A class written in C cannot be changed, so this one stands in for it."""
+    """A subclass that calls the listener, in place of a class in C, which cannot be patched."""
 
     class StandIn(type(original)):  # type: ignore[misc]
         def __call__(cls, *arguments: Any, **options: Any) -> Any:
