@@ -1,4 +1,4 @@
-"""Say so before steps run again for no other reason than what is installed."""
+"""Warn before steps run again only because what is installed has changed."""
 
 import sys
 
@@ -38,7 +38,10 @@ def advise(freshness: Freshness, plan: Plan) -> None:
 
 
 def _remedies(freshness: Freshness, recorded: dict[str, str]) -> list[str]:
-    """figmake is not on PyPI, and neither is a package that differs only in its files."""
+    """The pip commands that would restore the recorded versions.
+
+    figmake is left out, since it is not on PyPI, as is a package that differs only in its files.
+    """
     from shlex import join
 
     versions = {

@@ -27,7 +27,7 @@ class Assets:
     def publish(
         self, name: str, record: Record, drafts: Mapping[str, Path], overwritten: Collection[str]
     ) -> None:
-        """Move a step's outputs into place, and then its record, which vouches for them.
+        """Move a step's outputs into place, and then write its record, which has their hashes.
 
         The script itself has written the `overwritten` ones, which hide what stood there.
         """
@@ -124,7 +124,10 @@ class Assets:
                 )
 
     def _spare_strangers(self, files: list[str]) -> None:
-        """Outside `assets/`, only the script may write over a file that no record vouches for."""
+        """Raise if one of these unrecorded files is outside `assets/`.
+
+        There, only the script itself may write over a file that no record lists.
+        """
         for file in filter(is_in_place, files):
             raise FigmakeError(
                 f"{self._name(file)} is in the way of one of its formats or variants, "
@@ -157,7 +160,7 @@ class Assets:
                     path.parent.rmdir()
 
     def _hash(self, file: str, expected: str | None = None) -> str | None:
-        """`expected` if only git's line endings make it another."""
+        """An asset's SHA-256, or None if absent. `expected` if only git's line endings differ."""
         path = self._project.asset_path(file)
         if path.is_file():
             if (digest := sha256_of(path)) == expected or not expected:

@@ -36,7 +36,10 @@ class BuildResult:
 
 
 class Announcer:
-    """Tells of each step as it ends. One that missed a file may get another turn, so it waits."""
+    """Passes each step's outcome to the listener as it ends.
+
+    That of a step that missed a file is held back, since the step may run again.
+    """
 
     def __init__(self, listener: Listener | None) -> None:
         self._listener = listener or (lambda _: None)
@@ -71,9 +74,9 @@ def build(
 ) -> BuildResult:
     """Bring the targets, or all steps, up to date.
 
-    `force` runs these steps, or all, even if they are fresh or cached. `listener` hears of each
-    step as it ends. `after` is called while the lock is still held. With `debugs`, the targets
-    run in any case, with the terminal. With `pauses`, steps leave paused forks there, and resume.
+    `force` runs these steps, or all, even if they are fresh or cached. `listener` is called as each
+    step ends. `after` is called while the lock is still held. With `debugs`, the targets run in any
+    case, with the terminal. With `pauses`, steps leave paused forks there, and resume.
     """
     announce, restored = Announcer(listener), {}
 
@@ -119,7 +122,7 @@ def build(
 def forced_steps(
     project: Project, names: Collection[str], force: bool | Collection[str]
 ) -> Collection[str]:
-    """Forcing a step does not reach a frozen one that it needs."""
+    """The steps that `force` stands for. Forcing a step does not force a frozen one it needs."""
     if force is not True:
         return force or ()
     steps = project.steps.items()
@@ -132,7 +135,7 @@ def run_steps(
     profile: str | None = None,
     listener: Listener | None = None,
 ) -> tuple[dict[str, Outcome], bool]:
-    """How the pending steps ended, and whether Snakemake met no fault."""
+    """Run the pending steps. Returns their outcomes, and whether Snakemake met no fault."""
     from figmake.build.job import run_job
     from figmake.build.monitor import Monitor
 

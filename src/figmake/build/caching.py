@@ -24,7 +24,7 @@ _RUNS_BY_ITSELF = re.compile(
 
 
 def result_on_disk(freshness: Freshness, name: str) -> tuple[Result, dict[str, Path]]:
-    """Of the step's recorded outputs, those that are here; and these files by their SHA-256."""
+    """A step's `Result` from the recorded outputs that are on disk, and those files by SHA-256."""
     project, now = freshness.project, freshness.fingerprints
     record = freshness.record(name) or Record()
     has_uncommitted = freshness.has_uncommitted(name)
@@ -47,7 +47,7 @@ def result_on_disk(freshness: Freshness, name: str) -> tuple[Result, dict[str, P
 
 
 def cache_step(freshness: Freshness, cache: ResultCache, name: str) -> None:
-    """Whether or not the step is fresh: its record says for which inputs its outputs are right."""
+    """Cache a step's outputs, even if it is stale: its record says which inputs they are for."""
     record = freshness.record(name)
     if not record or record.untracked or record.is_merged or record.is_migrated:
         return
@@ -60,7 +60,10 @@ def cache_step(freshness: Freshness, cache: ResultCache, name: str) -> None:
 def usable_results(
     freshness: Freshness, cache: ResultCache, step: Step, *, whole: bool
 ) -> Iterator[Result]:
-    """Those that the step would give now, the best first. `whole`: with what is not committed."""
+    """The cached results that a run of the step would give now, the best first.
+
+    With `whole`, they must include the outputs that are not committed.
+    """
     project, current = freshness.project, freshness.record(step.name)
     is_held = freshness.is_held(step)
     if freshness.has_failed(step.name) and not is_held:
@@ -84,7 +87,10 @@ def usable_results(
 
 
 def _has_its_inputs(freshness: Freshness, step: Step, result: Result) -> bool:
-    """Its own cache may be gone, or another run's, if restoring it brings its own back."""
+    """Whether a cached result's inputs match the project now.
+
+    A cache file of the step's own may be gone, or another run's, if the result would restore it.
+    """
     record, now = result.record, freshness.fingerprints
     scripts = {f"{kind}:{step.script}" for kind in ("code", "cells")} & record.inputs.keys()
     if any(record.inputs[key] != now[key] for key in scripts):  # the quickest way to tell
@@ -104,7 +110,10 @@ def _has_its_inputs(freshness: Freshness, step: Step, result: Result) -> bool:
 
 
 def _leaves_disk_as_a_run_would(freshness: Freshness, name: str, record: Record) -> bool:
-    """A run may clear away what a later one wrote, and it writes logs, which a step may read."""
+    """Whether restoring the record would leave the same files as a run.
+
+    A run may clear away what a later one wrote, and it writes logs, which a step may read.
+    """
     current, written = freshness.record(name) or Record(), set(map(canonical, record.written))
     later = [path for path in current.written if canonical(path) not in written]
     later = [path for path in later if path != committed_arrays(freshness.project, name)]
@@ -138,7 +147,7 @@ def _is_complete(freshness: Freshness, step: Step, result: Result, whole: bool) 
 def may_restore(
     freshness: Freshness, cache: ResultCache, name: str, path: str, digest: str
 ) -> bool:
-    """Only over nothing, or over what is known to be an output that nobody has altered."""
+    """Whether the cache may write this path: only over nothing, or over an unaltered output."""
     root, now, key = freshness.project.root, freshness.fingerprints, f"file:{path}"
     if now[key] == digest:
         return True

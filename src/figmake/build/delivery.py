@@ -1,4 +1,4 @@
-"""Make a step's new results the project's, whether they come from a run or from the cache."""
+"""Put a step's new results into the project, whether they come from a run or from the cache."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -18,7 +18,7 @@ from figmake.project.stored_arrays import array_files, arrays_path, committed_ar
 
 
 class Delivery:
-    """Made before the step's outputs change."""
+    """Publishes or restores one step's results. Create it before the step's outputs change."""
 
     def __init__(self, freshness: Freshness, step: Step, folder: Path) -> None:
         self._freshness, self._step, self._folder = freshness, step, folder
@@ -35,7 +35,7 @@ class Delivery:
             self.before = Before(record, changed, result.written, self._cache.fetch, folder)
 
     def set_aside(self) -> None:
-        """Before a run that may give the same again, copy what the cache does not hold as it is."""
+        """Before a run that may give the same results, copy the outputs that the cache lacks."""
         freshness, before = self._freshness, self.before
         if not before or not before.has_same_inputs({}) or before.record.untracked:
             return
@@ -52,7 +52,7 @@ class Delivery:
                 copy_atomically(self._project.root / path, before.place_for(path, digest))
 
     def restore(self, *, whole: bool) -> bool:
-        """False if the cache has nothing that will do."""
+        """Publish a cached result in place of a run. False if the cache has none that will do."""
         for result in usable_results(self._freshness, self._cache, self._step, whole=whole):
             record = result.record
             assets = {
@@ -74,7 +74,7 @@ class Delivery:
         return False
 
     def restore_uncommitted(self) -> list[str]:
-        """For a fresh step, whose files that git ignores may be lost, or from another branch."""
+        """Restore and list a fresh step's git-ignored files, if lost or from another branch."""
         name, restored = self._step.name, []
         result = self.before and self._cache.result_of(name, self.before.record)
         for path, digest in self._lacking(result).items() if result else ():
@@ -94,7 +94,7 @@ class Delivery:
         *,
         is_portable: bool = True,
     ) -> None:
-        """`record` is sealed, and its written files are in place."""
+        """Publish and cache a result. `record` must be sealed, and its written files in place."""
         freshness, name, before = self._freshness, self._step.name, self.before
         if before and before.has_same_inputs(record.inputs) and not record.untracked:
             record = with_committed_results(freshness, self._step, before, record, drafts)
@@ -127,7 +127,7 @@ class Delivery:
         return draft if self._cache.fetch(digest, draft) else None
 
     def _keep_arrays(self, record: Record, draft: Path) -> None:
-        """Those that the record was made with stay, if they are here."""
+        """Store the new arrays, unless those that the record was made with are still here."""
         for path, digest in array_files(
             self._project, self._step.name, replace(record, written={})
         ).items():

@@ -54,7 +54,10 @@ def settings_fingerprints(project: Project, step: Step) -> dict[str, str]:
 
 
 def private_group(key: str) -> str:
-    """A clone may lack the step's own caches, and what it is only guessed to read."""
+    """The key of the digest that covers a private input.
+
+    A step's own caches and guessed inputs have digests of their own, since a clone may lack them.
+    """
     kind = key.partition(":")[0]
     return {
         "cache": "private:caches",
@@ -73,7 +76,7 @@ def private_digest(fingerprints: Fingerprints, step: str, keys: Iterable[str]) -
 
 
 class Freshness:
-    """The project as it is at one moment."""
+    """Checks steps' records against the project as it is at one moment."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -94,7 +97,7 @@ class Freshness:
         return Lineage(self.project, self.records)
 
     def forget(self, name: str) -> None:
-        """This step's record and outputs have just changed."""
+        """Drop what is remembered of a step whose record and outputs have just changed."""
         self._records.pop(name, None)
         vars(self).pop("lineage", None)
         self.fingerprints.forget_files()
@@ -124,7 +127,7 @@ class Freshness:
         return list(dict.fromkeys(reasons))
 
     def changed_inputs(self, step: Step, record: Record) -> dict[str, str]:
-        """How each differs from what this record says, in words."""
+        """The inputs and settings that differ from the record, each with a reason in words."""
         now = settings_fingerprints(self.project, step)
         changed = {
             f"settings:{key}": f"`{key}` changed in {self.project.config.file}"
@@ -152,7 +155,7 @@ class Freshness:
         return next((one for one in machines if not any(self._unverified(step, one))), None)
 
     def changed_outputs(self, name: str, record: Record) -> dict[str, str]:
-        """By path, without what git ignores and what other steps write too."""
+        """The missing or altered outputs, each with a reason, less git-ignored and shared ones."""
         files = {path: mark for path, mark in record.written.items() if mark != UNCOMMITTED}
         changed = [
             path
@@ -197,7 +200,7 @@ class Freshness:
         )
 
     def has_uncommitted(self, name: str) -> bool:
-        """The recorded files, or those of a run that the record was kept for."""
+        """Whether the step's git-ignored files are the recorded ones, or known to be equivalent."""
         record = self.record(name) or Record()
         digest = self.uncommitted_digest(name, record.written)
         return digest == record.uncommitted or self.fingerprints.memo.knows(
@@ -210,7 +213,10 @@ class Freshness:
         return private_digest(self.fingerprints, name, keys) if keys else None
 
     def lacks_own_results(self, name: str) -> bool:
-        """For whoever asks for the step by name: only what is missing counts."""
+        """Whether any of the step's arrays or written files is missing.
+
+        This is for a step that is asked for by name, so an altered written file does not count.
+        """
         written = (self.record(name) or Record()).written
         states = (self.fingerprints[f"exists:{path}"] for path in written)
         return self.lacks_arrays(name) or ABSENT in states

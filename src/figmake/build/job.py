@@ -33,7 +33,7 @@ _MOST_ATTEMPTS = 5
 
 
 def run_job(session: Session, name: str, warm: bool = False) -> Outcome:
-    """A failing script is an outcome like any other, so that the other steps still build."""
+    """Restore or run one step. A failing script is only an outcome, so other steps still build."""
     project, step, plan = session.project, session.project.steps[name], session.plan
     if broken := _broken_needs(session, step):
         return Outcome(name, "skipped", error=f"It needs {', '.join(broken)}, which did not build.")
@@ -192,7 +192,7 @@ def run_for_snakemake(session: Session, identifier: str, warm: bool = False) -> 
 
 
 def run_part_for_snakemake(session: Session, identifier: str, part: int) -> None:
-    """Unless the step will not run after all."""
+    """Draw one part of a split scene, unless its step will not run after all."""
     name, project = session.names[identifier], session.project
     step, freshness = project.steps[name], Freshness(project)
     is_kept = any(usable_results(freshness, ResultCache(project), step, whole=False))

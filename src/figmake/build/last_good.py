@@ -23,7 +23,7 @@ _LARGEST_FILE = 256 << 20
 
 
 class LastGood:
-    """The copy is as `assets/` was when the build began, with what steps have published since."""
+    """A copy of `assets/` as it was when the build began, with what steps have published since."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -31,7 +31,7 @@ class LastGood:
         self._copy = replace(project, assets=self._top / project.config.assets)
 
     def update(self, names: Iterable[str] | None = None) -> None:
-        """Take these files, or all, as they are now."""
+        """Copy these assets, or all, as they are now."""
         project = self._project
         if names is None:
             records = filter(None, (read_record(project, name) for name in recorded_names(project)))
@@ -47,7 +47,7 @@ class LastGood:
                     copy_atomically(path, copy)
 
     def put_back(self, names: Iterable[str]) -> list[str]:
-        """Returns those for which another file was displaced."""
+        """Restore those of these assets that have changed. Returns those that displaced a file."""
         displaced = []
         for name in self._changed(names):
             if (path := self._project.asset_path(name)).is_file():
@@ -114,7 +114,7 @@ def back_up(
 
 @contextmanager
 def guarding_assets(project: Project) -> Iterator[None]:
-    """Around the running of steps. However that ends, the last good assets are there afterwards."""
+    """Restore the last good assets after the block that runs steps, even if it is killed."""
     import subprocess  # a build with nothing to do is spared these
 
     from figmake.run.processes import python_command
@@ -141,7 +141,10 @@ def guarding_assets(project: Project) -> Iterator[None]:
 
 
 def _recover(project: Project, *, with_rollbacks: bool = False) -> None:
-    """A rollback is safe only at once, before the user can have edited the same files."""
+    """Restore the last good assets, and with `with_rollbacks` undo unfinished runs.
+
+    A rollback is safe only at once, before the user can have edited the same files.
+    """
     from figmake.run.rollback import Rollback
     from figmake.run.scratch import discard_copies
 

@@ -32,11 +32,11 @@ class Lineage:
                     self._below["/".join(parts[:depth])].append(Output(step, path))
 
     def is_shared(self, step: str, path: str) -> bool:
-        """A file that several steps write is scratch: it holds what the last of them left."""
+        """Whether another step writes this file too, so that it holds what the last one left."""
         return any(output.step != step for output in self._at.get(canonical(path), ()))
 
     def outputs_in(self, key: str) -> list[Output]:
-        """Those that this input stands for or lists."""
+        """The outputs of steps that this input is, matches or lists."""
         kind, _, subject = key.partition(":")
         if kind not in PATH_KINDS or kind == "cache":
             return []

@@ -17,14 +17,14 @@ _INPUTS = "inputs.pickle"
 
 
 def with_parts(task: Task, folder: Path | None, part: int | None = None) -> Task:
-    """`folder` holds the step's parts in all its themes and variants."""
+    """The task, set to use a split's parts in `folder`, which holds all themes and variants."""
     options = task.capture
     own = folder and folder / f"{options.theme} {options.variant_name}"
     return replace(task, capture=replace(options, parts_folder=own, part=part))
 
 
 def draw_part(task: Task, run: Callable[[], Inputs | None]) -> None:
-    """`run` returns what the script read, unless it failed."""
+    """Draw a part with `run`, and store the inputs that it returns, or None if it failed."""
     assert task.capture.parts_folder
     folder = task.capture.parts_folder / str(task.capture.part)
     shutil.rmtree(folder, ignore_errors=True)
@@ -34,7 +34,7 @@ def draw_part(task: Task, run: Callable[[], Inputs | None]) -> None:
 
 
 def accept_parts(task: Task, fingerprint: Callable[[str], str]) -> Inputs:
-    """What they read. A part that did not finish, or whose inputs have changed, is discarded."""
+    """Discard parts that did not finish or whose inputs changed. Returns the others' inputs."""
     accepted: Inputs = {}
     folder = task.capture.parts_folder
     for part in folder.glob("*") if folder else ():

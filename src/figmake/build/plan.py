@@ -85,7 +85,10 @@ def make_plan(
 
 
 def _lacks_results(freshness: Freshness, need: str, name: str, earlier: Earlier) -> bool:
-    """A clone need not compute the files that a step is not known to read."""
+    """Whether step `name` may read results of `need` that are not here.
+
+    A clone need not compute the files that a step is not known to read.
+    """
     is_declared = need in freshness.project.steps[name].settings.needs
     if is_declared and freshness.lacks_arrays(need):
         return True
@@ -110,7 +113,10 @@ def _doubtful(
 
 
 def needs_of(freshness: Freshness, seen: Needs | None = None) -> Needs:
-    """Steps may read each other's files, so an order that would close a cycle is left out."""
+    """The steps that each step must follow: its `needs`, and those whose files it read.
+
+    Steps may read each other's files, so an order that would close a cycle is left out.
+    """
     steps = freshness.project.steps
     needs = {name: step.settings.needs for name, step in steps.items()}
     for name in steps:

@@ -15,7 +15,7 @@ from figmake.trace.marks import EDITED, OWN
 
 
 def record_of(freshness: Freshness, step: Step, runs: list[Run], before: Before | None) -> Record:
-    """Not yet sealed. Values and written files come from the first run."""
+    """The unsealed record of a step's runs. Values and written files come from the first run."""
     main = runs[0]
     assets = {name: asset for run in runs for name, asset in run.assets.items()}
     inputs: Inputs = {}
@@ -57,8 +57,11 @@ def record_of(freshness: Freshness, step: Step, runs: list[Run], before: Before 
 
 
 def _own_caches(before: Before, inputs: Inputs, written: set[str]) -> set[str]:
-    """Mark what the step reads of its own earlier outputs. Returns those that are still outputs:
-    with the same inputs, what it reads from its cache is what it would work out."""
+    """Turn the inputs that are the step's own earlier outputs into `cache:` inputs.
+
+    Returns those that are still outputs: with the same inputs, what the step reads from its cache
+    is what it would work out.
+    """
     outputs = set(map(canonical, before.record.written))
     caches = {canonical(key[6:]) for key in before.record.inputs if key.startswith("cache:")}
     for key in list(inputs):
@@ -76,7 +79,7 @@ def _own_caches(before: Before, inputs: Inputs, written: set[str]) -> set[str]:
 
 
 def refuse_lfs_pointers(fingerprints: Fingerprints, inputs: Inputs) -> None:
-    """Some readers would take the pointer's three lines for data."""
+    """Raise if an input is a Git LFS pointer, whose three lines some readers take for data."""
     for kind, _, subject in (key.partition(":") for key in inputs):
         if kind in CONTENT_KINDS and any(map(is_lfs_pointer, fingerprints.paths(subject))):
             raise FigmakeError(f"{subject} {LFS_ADVICE}.")

@@ -32,7 +32,10 @@ def restore_pending(
     forced: Collection[str],
     tell: Callable[[Outcome], object],
 ) -> Session:
-    """Returns the plan for what is left. A step is restored only once all before it are settled."""
+    """Restore what the cache has of the pending steps, and return a session for the rest.
+
+    A step is restored only once all before it are settled.
+    """
     project, tried = freshness.project, set()
     while True:
         session = Session.planned(project, freshness, names, forced)
@@ -58,7 +61,7 @@ def restore_pending(
 
 
 def restorable_steps(freshness: Freshness, plan: Plan) -> set[str]:
-    """Those that the cache has, as far as can be told before anything else has been restored."""
+    """The stale steps that the cache has, as far as can be told before any has been restored."""
     from figmake.build.caching import usable_results
     from figmake.cache.results import ResultCache
 

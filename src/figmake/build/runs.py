@@ -35,7 +35,7 @@ _Look = tuple[str | None, str | None]  # a theme and a variant
 
 @dataclass
 class Run:
-    """Pictures go by their paths from `assets/`."""
+    """One finished run of a step. `assets` and `drafts` are keyed by path from `assets/`."""
 
     workspace: Workspace
     report: Report
@@ -56,7 +56,10 @@ class Manner(NamedTuple):
 
 
 def run_step(project: Project, step: Step, folder: Path, manner: Manner) -> list[Run]:
-    """The main run comes first in the list. It runs last, once the others have left no trace."""
+    """Run a step in each theme and variant, and return the runs, the main one first.
+
+    The main one runs last, once the changes of the others have been undone.
+    """
     main, *others = _looks(step)
     task = with_parts(Task.of_step(project, step, *main), manner.parts)
     task = replace(task, claims=manner.holder, debugs=manner.debugs, pauses=manner.pauses)
@@ -75,7 +78,7 @@ def run_step(project: Project, step: Step, folder: Path, manner: Manner) -> list
 
 
 def run_part(project: Project, step: Step, folder: Path, part: int) -> None:
-    """In a copy of the project, since all parts run the script at once."""
+    """Draw one part of a split scene, in a scratch copy, since all parts run the script at once."""
 
     def inputs(workspace: Workspace, task: Task) -> Inputs | None:
         hints = _hints(project, task, Census(task.root, workspace.folder / "began"), [])
@@ -105,7 +108,10 @@ def _workspace(folder: Path, look: _Look) -> Workspace:
 
 @contextmanager
 def _leaving_no_trace(project: Project, like: Task, look: _Look, at: Workspace) -> Iterator[Task]:
-    """A copy of the project costs time, so it is only for what a rollback would not see."""
+    """Yield the task for another theme or variant, whose changes to files are then undone.
+
+    A copy of the project costs time, so it is used only for what a rollback would not see.
+    """
     with ExitStack() as stack:
         if in_copy := Guesses.about(like).writes_out_of_sight:
             project = stack.enter_context(scratch_copy(project, alone=False))

@@ -34,7 +34,7 @@ _UNLISTABLE = "it reads from a private folder that cannot be listed"
 
 
 def seal(freshness: Freshness, step: Step, record: Record) -> Record:
-    """An input that is `OWN`, and each written file, is taken as it is now."""
+    """The record made fit to commit. `OWN` inputs and written files are hashed as they are now."""
     return _Sealer(freshness, step, record).sealed()
 
 
@@ -127,7 +127,7 @@ class _Sealer:
             self._inputs[key] = mark
 
     def _depend_on_makers(self, key: str) -> bool:
-        """What git ignores of another step's outputs is known by that step's record."""
+        """Depend on the records of the steps whose git-ignored outputs this input covers."""
         freshness = self._freshness
         makers = {
             maker
@@ -195,6 +195,6 @@ class _Sealer:
 
 
 def _starts(path: str) -> Iterable[str]:
-    """Such as a, a/b and a/b/c."""
+    """The prefixes of a path, such as a, a/b and a/b/c."""
     parts = path.split("/")
     return ["/".join(parts[:length]) for length in range(1, len(parts) + 1)]

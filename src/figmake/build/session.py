@@ -70,7 +70,7 @@ class Session:
         return session
 
     def share(self) -> None:
-        """Clear what earlier builds left, and let this one's jobs find it."""
+        """Clear what earlier builds left, and save this session for its jobs to load."""
         shutil.rmtree(self.project.cache / "run", ignore_errors=True)
         for part in ("run/work", "run/outcomes", "run/claims"):
             self.project.cache_folder(part)

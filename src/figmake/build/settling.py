@@ -27,7 +27,7 @@ class Before:
     folder: Path  # for those copies
 
     def has_same_inputs(self, inputs: Inputs) -> bool:
-        """Libraries aside, which are what makes another machine round differently."""
+        """Whether no input has changed but libraries, which make machines round differently."""
         is_edited = not {EDITED, UNSURE}.isdisjoint(inputs.values())
         return not is_edited and all(key.startswith(LIBRARY_KINDS) for key in self.changed)
 
@@ -41,7 +41,7 @@ class Before:
 
 
 def put_back_files(freshness: Freshness, before: Before, written: Collection[str]) -> None:
-    """Each written file that differs from the last one only by rounding becomes that again."""
+    """Restore the earlier version of each written file that differs from it only by rounding."""
     root = freshness.project.root
     for path in before.files.keys() & written:
         digest = before.files[path]
@@ -59,7 +59,10 @@ def put_back_files(freshness: Freshness, before: Before, written: Collection[str
 def with_committed_results(
     freshness: Freshness, step: Step, before: Before, new: Record, drafts: dict[str, Path]
 ) -> Record:
-    """For the same inputs. The drafts of the assets that stay are replaced."""
+    """The new record, with the old results wherever they differ only by rounding.
+
+    The inputs must be the same. `drafts` is changed to the old files of the assets that stay.
+    """
     old, assets = before.record, dict(new.assets)
     for name in new.assets.keys() & old.assets.keys():
         was, now, path = old.assets[name], new.assets[name], freshness.project.output_name(name)
@@ -94,7 +97,10 @@ def with_committed_results(
 
 
 def with_known_machines(before: Before, new: Record) -> Record:
-    """Note each machine that gave these results once, so that two do not take turns in git."""
+    """The record with each machine that gave these results, listed once.
+
+    Two machines then do not take turns in changing it in git.
+    """
     old = before.record
     if _results(old) != _results(new) or (old.settings, old.sources) != (new.settings, new.sources):
         return new
@@ -107,7 +113,7 @@ def with_known_machines(before: Before, new: Record) -> Record:
 
 
 def _essence(machine: Inputs) -> Inputs:
-    """Which packages a library takes up differs from one machine to the next."""
+    """A machine's inputs, less the packages that libraries load, which vary between machines."""
     return {key: mark for key, mark in machine.items() if not key.startswith("dependency:")}
 
 
@@ -118,7 +124,7 @@ def _results(record: Record) -> Record:
 
 
 def _same(old: object, new: object) -> bool:
-    """A count stays a count, since it is formatted differently."""
+    """Whether two values differ only by rounding. An int is no float: it is formatted otherwise."""
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_same, old, new))
     if isinstance(old, dict) and isinstance(new, dict):

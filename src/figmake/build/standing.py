@@ -17,7 +17,7 @@ class Standing(NamedTuple):
 
 
 def standings(project: Project) -> dict[str, Standing]:
-    """For each step that is stale, comes after one that is, or has been removed."""
+    """The `Standing` of each step that is stale, comes after one that is, or has been removed."""
     plan = make_plan(Freshness(project))
     found: dict[str, Standing] = {}
     for name in plan.pending:

@@ -21,7 +21,10 @@ from figmake.project.records import UNCOMMITTED, manifest_of, read_records
 def trial_build(
     project: Project, *, force: bool, **options: Any
 ) -> Iterator[tuple[Project, BuildResult]]:
-    """The project with the trial's assets, or as it is if it has nothing to do, and the result."""
+    """Build a scratch copy, and yield a project that has its assets, and the result.
+
+    If there is nothing to do, the project is yielded as it is.
+    """
     with ExitStack() as cleanup:
         with only_build(project):
             forced = [

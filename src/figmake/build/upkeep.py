@@ -49,7 +49,7 @@ def keep_up(freshness: Freshness) -> None:
 
 
 def _state(freshness: Freshness, cache: ResultCache) -> str:
-    """Changes whenever there may be something to do."""
+    """A digest that changes whenever `keep_up` may have something to do."""
     project, top = freshness.project, repository_of(freshness.project.root)
     folders = {
         os.path.dirname(path) for r in freshness.records.values() for path in _public_files(r)
@@ -74,7 +74,7 @@ def _state(freshness: Freshness, cache: ResultCache) -> str:
 
 
 def _public_files(record: Record) -> list[str]:
-    """Those whose plain hashes the record holds."""
+    """The files whose plain hashes the record holds."""
     keys = (
         key.partition(":")
         for key, mark in record.inputs.items()
@@ -107,7 +107,7 @@ def _outdated(freshness: Freshness) -> set[str]:
 
 
 def _resealed(freshness: Freshness, step: Step, record: Record) -> Record | None:
-    """None unless all that it read and wrote is here, and as it says."""
+    """The record sealed anew, or None unless all that it read and wrote is here unchanged."""
     from figmake.build.sealing import seal
 
     makers = freshness.lineage.makers(step.name)
@@ -131,7 +131,7 @@ def _resealed(freshness: Freshness, step: Step, record: Record) -> Record | None
 
 
 def _drop_unused_arrays(freshness: Freshness) -> None:
-    """The result cache has the earlier ones."""
+    """Delete the stored arrays that no record uses. The result cache has the earlier ones."""
     project = freshness.project
     used = {
         path

@@ -21,7 +21,7 @@ _LINES_SHOWN = 40
 
 
 def run_snakemake(session: Session, jobs: int | None, profile: str | None) -> bool:
-    """Whether Snakemake met no fault. Its own account is shown only if it did."""
+    """Run Snakemake, and return whether it succeeded. Its log is shown only if it did not."""
     from subprocess import DEVNULL
 
     from figmake.build.warm_server import job_command

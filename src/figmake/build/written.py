@@ -17,7 +17,7 @@ _SEARCHED_BYTES = 64 << 20
 
 
 def back_up_altered(freshness: Freshness, name: str, record: Record) -> list[str]:
-    """Someone has edited these outputs, and it is figmake that has the script write over them."""
+    """Back up the outputs that someone edited, before the script overwrites them. Returns notes."""
     project, notes = freshness.project, []
     altered = freshness.changed_outputs(name, record).keys() & record.written.keys()
     if not freshness.has_uncommitted(name):
@@ -37,7 +37,7 @@ def back_up_altered(freshness: Freshness, name: str, record: Record) -> list[str
 
 
 def keep_in_place(project: Project, run: Run, old: Record) -> None:
-    """A figure that stood where the script saves it belongs there, even if it was lost."""
+    """Leave a figure where the script saves it if the last run did, even if it was lost since."""
     stood = set(map(canonical, old.written))
     run.collection.new_figures = [
         figure
