@@ -24,7 +24,7 @@ def conceal(name: str) -> str:
 
 
 def canonical(path: str) -> str:
-    """The same for a path whichever of its names are concealed."""
+    """The path with all names concealed, so that it is the same whichever were before."""
     return "/".join(map(conceal, path.split("/")))
 
 

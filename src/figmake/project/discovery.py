@@ -22,7 +22,7 @@ _OUR_KEYS = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(scenes|experiments):(?s:.*)\b(s
 
 
 def config_file(root: Path) -> Path:
-    """It need not exist."""
+    """The path of the project's config file, which need not exist."""
     return root / CONFIG_FILES[0 if (root / CONFIG_FILES[0]).exists() else 1]
 
 
@@ -52,7 +52,7 @@ def step_name(file_name: str) -> str:
 
 
 def is_notebook(path: Path) -> bool:
-    """A text file is one only if it has a jupytext header: `# %%` alone changes nothing."""
+    """Whether it is an .ipynb file, or text with a jupytext header. `# %%` alone is not enough."""
     if path.suffix in _TEXT_NOTEBOOKS:
         with suppress(OSError), open(path, "rb") as file:
             return bool(_JUPYTEXT_HEADER.match(file.read(_HEADER_BYTES)))
@@ -60,7 +60,7 @@ def is_notebook(path: Path) -> bool:
 
 
 def scripts_in(root: Path, folder: str) -> dict[str, str]:
-    """By step name. Of a notebook and the text that jupytext pairs with it, the text counts."""
+    """The scripts in a folder by step name. Of a jupytext pair, the text file counts."""
     scripts: dict[str, str] = {}
     for file in sorted(os.listdir(root / folder)) if (root / folder).is_dir() else ():
         path, name = f"{folder}/{file}", step_name(file)

@@ -90,7 +90,7 @@ class Entry(NamedTuple):
         return inches
 
     def folder(self) -> str:
-        """One in the project, as a path from its root."""
+        """The value as a folder inside the project, relative to its root."""
         path = posixpath.normpath(self.text().replace("\\", "/"))
         if path.partition("/")[0] in ("", "..", "~") or ":" in path:
             raise self.expected("a folder inside the project")

@@ -52,7 +52,7 @@ def is_tools_folder(folder: str | Path, names: Collection[str]) -> bool:
 
 
 def relative(path: str | Path, folder: str | Path) -> str:
-    """With forward slashes. On Windows, a path on another drive stays whole."""
+    """The path from `folder`, with forward slashes. One on another Windows drive stays whole."""
     try:
         return os.path.relpath(path, folder).replace(os.sep, "/")
     except ValueError:
@@ -68,12 +68,12 @@ def absolute(path: str) -> str:
 
 
 def change_signature(status: os.stat_result) -> tuple[int, ...]:
-    """Differs after any write: programs can set a file's mtime, but not its ctime."""
+    """A tuple that any write changes: programs can set a file's mtime, but not its ctime."""
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def signature_of(path: str | Path) -> tuple[int, ...] | None:
-    """None if nothing is there."""
+    """The `change_signature` of a path, or None if nothing is there."""
     try:
         return change_signature(os.stat(path))
     except (OSError, ValueError):
@@ -81,7 +81,7 @@ def signature_of(path: str | Path) -> tuple[int, ...] | None:
 
 
 def size_and_time(path: str | Path) -> tuple[int, ...] | None:
-    """What a copy shares with its original."""
+    """A file's size and mtime, which a copy shares with it, or None if nothing is there."""
     return (signature := signature_of(path)) and signature[1:3]
 
 
@@ -93,9 +93,9 @@ def draft_in(folder: Path) -> Path:
 
 @contextmanager
 def replacing(path: Path, scratch: Path | None = None) -> Iterator[Path]:
-    """A draft that takes the file's place and mode, if the block succeeds and leaves it there.
+    """Yield a draft path, in `scratch` or else beside `path`.
 
-    It lies in `scratch`, or else beside the file.
+    If the block succeeds and leaves a file there, that takes the place and mode of `path`.
     """
     draft = draft_in(scratch or path.parent)
     try:
@@ -126,7 +126,7 @@ def write_atomically(path: Path, content: bytes, scratch: Path | None = None) ->
 
 
 def copy_atomically(source: Path, target: Path, scratch: Path | None = None) -> None:
-    """The copy has the source's times."""
+    """Copy a file with its times, so that the target appears whole."""
     import shutil
 
     with replacing(target, scratch) as draft:
@@ -145,7 +145,7 @@ def move_atomically(source: Path, target: Path) -> None:
 
 
 def _replace(source: Path, target: Path) -> None:
-    """Windows refuses while a viewer or a virus scanner has the target open."""
+    """`os.replace`, retried on Windows, which refuses while another program has the target open."""
     for delay in _RETRY_SECONDS if sys.platform == "win32" else ():
         with suppress(PermissionError):
             return os.replace(source, target)

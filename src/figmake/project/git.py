@@ -30,8 +30,11 @@ class Git:
         self._converted_with = cache(self._find_converted)
 
     def uncommitted(self, paths: Iterable[str]) -> set[str]:
-        """Those that git ignores or that lead out of the repository. They are relative to the root,
-        and need not exist. `.gitignore` counts even before `git init`."""
+        """The paths that git ignores, or that lead out of the repository.
+
+        They are relative to the root, and need not exist. `.gitignore` counts before `git init`
+        too.
+        """
         asked: dict[Path, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         found = set()
         for path in paths:
@@ -72,7 +75,10 @@ class Git:
         return folder
 
     def _find_converted(self, suffix: str) -> set[str]:
-        """For all files of a type at once: git reads each file that it is asked about."""
+        """The files with this suffix that git would commit with LF.
+
+        All of one type are asked about at once, since git reads each file that it is asked about.
+        """
         setting = run_git(self._top, "config", "--type=bool-or-str", "core.autocrlf") or b""
         by_default = setting.strip() in (b"true", b"input")
         question = ("ls-files", "-z", "--eol", "--cached", "--others", "--exclude-standard")

@@ -63,7 +63,7 @@ class Project:
         return posixpath.normpath(path) if is_in_place(asset) else path
 
     def may_have_asset(self, name: str) -> bool:
-        """A record or manifest that names anything else must not get it shown or removed."""
+        """Whether an asset may have this name. No record may get another file shown or removed."""
         path = self.output_name(name)
         return (
             stays_below(path)
@@ -72,13 +72,13 @@ class Project:
         )
 
     def shown_asset(self, name: str) -> Path | None:
-        """The file, if a page may hold it: no link may lead a page out of the project."""
+        """An asset's file for a page to show, or None if missing or linked out of the project."""
         inside = (self.root if is_in_place(name) else self.assets).resolve()
         path = Path(os.path.realpath(self.asset_path(name))) if self.may_have_asset(name) else None
         return path if path and os.path.isfile(path) and path.is_relative_to(inside) else None
 
     def asset_name(self, path: str) -> str:
-        """The reverse."""
+        """An asset's name for a path from the root: the reverse of `output_name`."""
         return posixpath.relpath(f"/{path}", f"/{self.config.assets}")
 
     @property
@@ -98,7 +98,7 @@ class Project:
         return cache_folder(self.root, name)
 
     def failure_mark(self, name: str) -> Path:
-        """Exists while a step's last run has failed although its record verifies."""
+        """A file that exists while a step's last run has failed although its record verifies."""
         return self.cache / "failed" / name
 
 
@@ -117,7 +117,7 @@ def is_in_place(asset: str) -> bool:
 
 
 def asset_path(assets: Path, name: str) -> Path:
-    """Without asking the disk, where the folder may be missing or a link."""
+    """An asset's path, worked out without the disk, where `assets` may be missing or a link."""
     return Path(os.path.normpath(assets / name)) if is_in_place(name) else assets / name
 
 
@@ -127,7 +127,7 @@ def original_root(root: Path) -> Path:
 
 
 def top_of_copy(root: Path, original: Path) -> Path:
-    """A scratch copy lies at the original's whole path, below this folder of its own."""
+    """The folder below which a scratch copy lies, at the whole path of its original."""
     return Path(*root.parts[: 1 + len(root.parts) - len(original.parts)])
 
 
@@ -144,7 +144,7 @@ def repository_of(root: Path) -> Path:
 
 
 def displace(root: Path, path: Path, move: Callable[[Path, Path], None] = move_atomically) -> None:
-    """In place of deleting a file that is most likely ours, keep the latest of its name."""
+    """Move a file to `.figmake/displaced/` rather than delete it. The latest of a name is kept."""
     name = path.relative_to(root) if path.is_relative_to(root) else path.name
     with suppress(NotADirectoryError, IsADirectoryError, FileExistsError):
         return move(path, root / ".figmake" / "displaced" / name)

@@ -8,7 +8,10 @@ UNKNOWN = "unknown"  # the hash of an output that format 1 only named
 
 
 def migrated(data: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 is told by its list of written files. The result has no checksum, which marks it."""
+    """Convert a record of format 1, which is told by its list of written files.
+
+    The result has no checksum, which marks it as migrated.
+    """
     if not isinstance(data.get("written"), list):
         return data
     inputs = dict(data["inputs"])
@@ -19,7 +22,10 @@ def migrated(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _may_draw_other_numbers(data: dict[str, Any]) -> bool:
-    """0.1.0 seeded workers, and libraries that make generators of their own, in another way."""
+    """Whether the step may now draw other random numbers than when its record was made.
+
+    0.1.0 seeded workers, and libraries that make generators of their own, in another way.
+    """
     inputs = data["inputs"]
     libraries = {key for key in inputs if key.startswith("library:") and inputs[key] != "absent"}
     has_others = libraries - {"library:figmake", "library:numpy", "library:python"}

@@ -28,7 +28,7 @@ class Cell(NamedTuple):
 
 
 def read_cells(path: Path, content: bytes) -> list[Cell]:
-    """Those that run."""
+    """The code cells that are to run, without the empty and the skipped ones."""
     try:
         notebook = _parse(path, content.decode("utf-8-sig"))
         language = notebook.get("metadata", {}).get("kernelspec", {}).get("language") or "python"

@@ -61,7 +61,7 @@ class Record:
         return replace(self, checksum=digest_of([self.settings, self.sources]))
 
     def serialised(self) -> bytes:
-        """What holds nothing is left out, apart from what the manifest is made of."""
+        """The record as JSON, without empty fields, apart from `inputs` and the manifest's."""
         kept = ("inputs", "assets", "values", "tables")
         return serialise({k: v for k, v in vars(self).items() if v or k in kept}, FORMAT)
 
@@ -71,7 +71,7 @@ def _is_of_machine(key: str, mark: str) -> bool:
 
 
 def parse_record(project: Project, content: bytes, name: str) -> Record | None:
-    """None if it is damaged, as a merge conflict leaves it."""
+    """The record in `content`, or None if it is damaged, as a merge conflict leaves it."""
     try:
         data: dict[str, Any] = migrated(parse_stored(content, f"The record of {name}", FORMAT))
         record = Record(**(data | vars(Manifest.from_data(data))))

@@ -34,7 +34,7 @@ class StepTable:
         *,
         are_scenes: bool,
     ) -> None:
-        """`found` are the scripts in the folder for this kind of step."""
+        """Add the scenes or the experiments. `found` are the scripts in their folder, by name."""
         given = {
             os.path.normpath(keys["script"]) for _, keys in entries.values() if "script" in keys
         }
@@ -62,7 +62,7 @@ class StepTable:
                 raise entry._replace(key=place).error(f"unknown {noun} '{name}'.{hint}")
 
     def steps(self, config_name: str) -> dict[str, Step]:
-        """Each after those that it needs."""
+        """All steps by name, each after those that it needs."""
         steps = {name: self._step(name) for name in self._keys}
         try:
             order = TopologicalSorter({name: step.settings.needs for name, step in steps.items()})

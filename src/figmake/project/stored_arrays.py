@@ -7,18 +7,21 @@ from figmake.project.records import Record
 
 
 def committed_arrays(project: Project, name: str) -> str:
-    """The path below the root."""
+    """The path from the root at which a step's arrays are committed."""
     return project.output_name(f".arrays/{name}.npz")
 
 
 def arrays_path(project: Project, recorded: str, actual: str) -> Path:
-    """`actual` is the file's SHA-256. It differs from the record's if the arrays do by rounding."""
+    """The path in `.figmake/arrays/` for arrays with the SHA-256 `actual`.
+
+    That differs from `recorded`, the record's, if the arrays differ by rounding.
+    """
     stem = recorded if actual == recorded else f"{recorded}.{actual}"
     return project.cache / "arrays" / f"{stem}.npz"
 
 
 def array_files(project: Project, name: str, record: Record) -> dict[Path, str]:
-    """The files that may hold them, the best first, each with the SHA-256 that it must have."""
+    """The files that may hold a step's arrays, best first, each with the SHA-256 it must have."""
     if not record.arrays:
         return {}
     files = {arrays_path(project, record.arrays, record.arrays): record.arrays}

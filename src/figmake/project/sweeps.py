@@ -24,7 +24,7 @@ Member = dict[str, Choice]  # by key
 
 
 def read_members(entry: Entry, root: Path) -> list[Member]:
-    """A mapping gives every combination, and a list of mappings just those."""
+    """The members of a `foreach`: all combinations of a mapping, or each mapping of a list."""
     if isinstance(entry.value, list):
         members = [{key: _choice(one) for key, one in item.fields()} for item in entry.items()]
     else:
@@ -50,7 +50,7 @@ def suffix_of(member: Member) -> str:
 
 
 def filled(text: str, member: Member, quote: Any = str) -> str:
-    """Other braces stay, since captions and commands have their own."""
+    """Fill in a member's `{key}` and `{key.label}`. Other braces, as in captions, stay."""
     return re.sub(r"(?<!\$)\{(\w+)(\.label)?\}", lambda found: _filling(found, member, quote), text)
 
 
@@ -80,7 +80,7 @@ def _choice(entry: Entry) -> Choice:
 
 
 def _files(entry: Entry, root: Path) -> list[Choice]:
-    """Each is named by what the pattern leaves open, less its suffix."""
+    """A choice for each matching file, labelled by the pattern's open part, less its suffix."""
     pattern = PurePosixPath(entry.text())
     paths = sorted(
         Path(path).as_posix() for path in glob.glob(entry.text(), root_dir=root, recursive=True)

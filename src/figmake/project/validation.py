@@ -157,7 +157,7 @@ def _existing_file(entry: Entry, root: Path) -> str:
 
 
 def read_config(root: Path) -> tuple[Config, dict[str, Step]]:
-    """The file need not exist. Each step comes after those that it needs."""
+    """The config, whose file need not exist, and the steps, each after those that it needs."""
     path = config_file(root)
     scenes, experiments = scripts_in(root, SCENES), scripts_in(root, EXPERIMENTS)
     if shared := sorted(scenes.keys() & experiments.keys()):
