@@ -43,13 +43,13 @@ class ResultCache:
         self._broken: set[Store] = set()
 
     def results(self, name: str, settings: Mapping[str, str]) -> Iterator[Result]:
-        """Those of a step with these settings, the last used first."""
+        """The cached results of a step with these settings, the last used first."""
         for store in self.stores:
             entries = store.entries(digest_of([name, settings]))
             yield from filter(None, (_read(self._project, store, entry, name) for entry in entries))
 
     def result_of(self, name: str, record: Record) -> Result | None:
-        """The most complete one that has this very record."""
+        """The most complete cached result that has this very record."""
         found = (
             _read(self._project, store, _entry(store, name, record), name) for store in self.stores
         )
@@ -62,7 +62,7 @@ class ResultCache:
         return any(store.fetch(digest, target) for store in self.stores)
 
     def put(self, name: str, result: Result, files: Mapping[str, Path]) -> None:
-        """`files` has each output by its SHA-256. A cache that cannot be written fails no build."""
+        """Store a result, with `files` by their SHA-256. An unwritable cache fails no build."""
         data = vars(result) | {"record": json.loads(result.record.serialised())}
         for store in self.stores:
             entry = _entry(store, name, result.record)
@@ -89,7 +89,7 @@ def _entry(store: Store, name: str, record: Record) -> Path:
 
 
 def _read(project: Project, store: Store, entry: Path, name: str) -> Result | None:
-    """None too for what a later figmake wrote, or a path that leads out of the project."""
+    """An entry's result. None if it is damaged, a later figmake's, or leads out of the project."""
     with suppress(KeyError, TypeError, AttributeError, FigmakeError):
         data = store.read(entry)["data"]
         record = parse_record(project, json.dumps(data["record"]).encode(), name)

@@ -34,14 +34,14 @@ class Store:
         self._sizes = self.folder / "sizes"
 
     def entries(self, group: str) -> list[Path]:
-        """The last used first."""
+        """The entries of a group, the last used first."""
         return [path for path, _ in _by_age(_listing(self.folder / "steps" / group))[::-1]]
 
     def entry_path(self, group: str, name: str) -> Path:
         return self.folder / "steps" / group / name
 
     def read(self, entry: Path) -> Any:
-        """None if it is gone or damaged."""
+        """An entry's JSON, or None if it is gone or damaged."""
         with suppress(OSError, ValueError, RecursionError), open(entry, "rb") as file:
             digest, content = file.readline(65).strip(), file.read(_LARGEST_ENTRY)
             if digest.decode() == hashlib.sha256(content).hexdigest():
@@ -66,7 +66,7 @@ class Store:
         return False
 
     def put(self, entry: Path, data: Any, files: Mapping[str, Path]) -> None:
-        """`files` are by SHA-256. No entry is made if one has changed, or if they do not fit."""
+        """Store an entry and its `files`, by SHA-256, unless one has changed or they do not fit."""
         content = json.dumps({"files": sorted(files), "data": data}).encode()
         if (size := sum(file.stat().st_size for file in files.values())) > self.limit:
             return
@@ -96,7 +96,7 @@ class Store:
                 draft.write_text(f"{size}\n")
 
     def _evict(self) -> int:
-        """Returns the size of what is left."""
+        """Remove old orphans and the least recently used entries to fit. Returns the size left."""
         groups = (path for path, _ in _listing(self.folder / "steps"))
         entries = _by_age(entry for group in groups for entry in _listing(group))
         files = dict(_listing(self.folder / "files"))
@@ -123,7 +123,7 @@ class Store:
 
     @contextmanager
     def _writing(self, path: Path) -> Iterator[Path]:
-        """Whoever may use the cache's own folder may use all that is in it, whatever our umask."""
+        """Yield a draft for `path`, with the mode of the cache's folder, whatever our umask."""
         self.folder.parent.mkdir(parents=True, exist_ok=True)
         mode = stat.S_IMODE(self.folder.parent.stat().st_mode) & ~stat.S_ISVTX
         for folder in reversed(path.parents[: len(path.relative_to(self.folder.parent).parts) - 1]):
@@ -154,7 +154,7 @@ def _copy(source: Path, target: Path, *, with_lf: bool = False) -> str:
 
 
 def _listing(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
-    """Without links, and without the drafts that someone may still be writing."""
+    """A folder's entries with their `lstat`, less drafts in progress. Nothing if it is a link."""
     with suppress(OSError):
         for name in os.listdir(folder) if not folder.is_symlink() else ():
             with suppress(OSError):
