@@ -45,7 +45,7 @@ def find_pages(project: Project, faults: list[str]) -> list[Page]:
 
 
 def _listed(project: Project, faults: list[str]) -> dict[Path, Article]:
-    """A file counts once, and the first entry that says more than its path applies."""
+    """The entry of each listed file: the first that says more than its path, if several match."""
     found: dict[Path, tuple[Path, Article]] = {}
     for article in project.config.articles:
         names = [article.path]

@@ -69,7 +69,7 @@ class Catalogue:
         return self._show(argument, "")
 
     def formula(self, tex: str) -> Math:
-        """With the values that it quotes."""
+        """Read TeX as mathematics, with the values that it quotes filled in."""
         text = Text(read_math(_composed(tex)))
         return Math(as_math(quote_values(text, self._project.steps, self._show)))
 
@@ -79,7 +79,7 @@ class Catalogue:
         return format_table(table)
 
     def picture(self, name: str) -> Picture:
-        """By the name of a picture, of a scene that has one picture, or of a file."""
+        """Find a picture by its name, that of a scene with one picture, or that of a file."""
         name = _composed(name)
         if name in self.pictures:
             return self._described(self.pictures[name])

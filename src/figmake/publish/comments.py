@@ -113,7 +113,7 @@ def find_comments(text: str, syntax: Syntax) -> Iterator[Comment]:
 
 
 def find_conflict(text: str, syntax: Syntax) -> int | None:
-    """The line at which git has left one. An example in a block of code is none."""
+    """The line of the first merge conflict, or None. An example in a block of code is none."""
     if "<<<<<<<" not in text or ">>>>>>>" not in text:
         return None
     source = LINE_END.sub("\n", text.removeprefix("\ufeff"))
@@ -146,7 +146,7 @@ def _blanked(found: re.Match[str]) -> str:
 
 
 def _comments_in(text: str, block: Block) -> Iterator[tuple[re.Match[str], bool]]:
-    """Each with whether it lies in a formula."""
+    """Yield each comment in a block, with whether it lies in a formula."""
     for found in (_IN_HTML if block.is_html else _IN_PROSE).finditer(text, *block[:2]):
         if found["body"] is not None:
             yield found, False

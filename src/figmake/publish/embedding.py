@@ -157,7 +157,7 @@ class _Plan:
             self.writes[path] = export.text.encode()
 
     def _check_descriptions(self) -> None:
-        """A misspelt value in a caption is a fault, even before any article shows it."""
+        """Report misspelt values in the captions and alt text of pictures that no article shows."""
         for name in sorted(self._catalogue.pictures.keys() - self.embedded.keys()):
             if len(self.faults) < MAX_FAULTS:
                 with self._noting_faults():
@@ -179,7 +179,7 @@ class _Plan:
 
 
 def _replace_unless_edited(path: Path, old: bytes, new: bytes) -> bool:
-    """The slow part, writing to the disk, comes before the last look at the file."""
+    """Write `new` if the file still holds `old`, checked after the slow write to the disk."""
     with replacing(path.resolve()) as draft:
         write_durably(draft, new)
         if edited := path.read_bytes() != old:

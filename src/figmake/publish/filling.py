@@ -39,7 +39,7 @@ _SPLIT_TABLE = "Markdown ends a table at a line that begins with a comment. Begi
 
 @dataclass
 class Filled:
-    """A marker with a fault keeps its content."""
+    """An article after filling, and what was found. A marker with a fault keeps its content."""
 
     content: bytes
     pictures: list[Picture] = field(default_factory=list)
@@ -113,7 +113,10 @@ class _Filler:
         return new
 
     def _foreign_words(self, marker: Marker, old: str, new: str) -> list[str]:
-        """A page may have had GitHub's markup before its site was known."""
+        """The words of `old` that may be the author's.
+
+        GitHub's markup counts as ours too, since a page may have had it before its site was known.
+        """
         if (words := foreign_words(old, new)) and not self._is_rst:
             links = Links(self._page.links.assets, self._page.path.parent)
             plain = _Filler(

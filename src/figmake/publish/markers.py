@@ -52,7 +52,7 @@ def find_markers(
 
 
 def _is_remark(kind: str, argument: str, is_name: Callable[[str], bool]) -> bool:
-    """As in `<!-- table of contents -->` or `<!-- figure out why -->`."""
+    """Whether a comment only looks like a marker, as `<!-- table of contents -->` does."""
     if kind == "math":
         return not any(map(is_name, re.findall(r"\{([^{}:]+)[:}]", argument)))
     words = argument.split()

@@ -19,7 +19,7 @@ OPT_IN = b"merge=figmake"
 
 
 def set_up_merging(project: Project) -> bool:
-    """True if the drivers were new to this clone."""
+    """Install the merge drivers if the project opts in. True if they were new to this clone."""
     top, files = (
         repository_of(project.root),
         [folder / ".gitattributes" for folder in (project.root, project.assets)],
@@ -46,7 +46,7 @@ def set_up_merging(project: Project) -> bool:
 
 
 def _drivers() -> dict[str, str]:
-    """If this Python is gone, a file is merged as any other is."""
+    """Each driver's command, by name. If this Python is gone, it falls back on git's own merge."""
     from shlex import quote
 
     python = quote(Path(sys.executable).as_posix()).replace("%", "%%")
@@ -59,7 +59,7 @@ def _drivers() -> dict[str, str]:
 
 
 def _attributes(project: Project, top: Path) -> list[str]:
-    """A later line wins."""
+    """The gitattributes lines that give each file its driver. A later line wins."""
     outputs: list[str] = []
     for record in read_records(project).values():
         outputs += map(project.output_name, filter(is_in_place, record.assets))
@@ -88,13 +88,13 @@ def _attributes(project: Project, top: Path) -> list[str]:
 
 
 def _quoted(name: str) -> str:
-    """First as a pattern, then as a string in C."""
+    """Escape a path for gitattributes: first as a pattern, then as a string in C."""
     pattern = re.sub(r"([*?\[\\])", r"\\\1", name)
     return re.sub(r'[\\"\x00-\x1f]', lambda found: f"\\{ord(found[0]):03o}", pattern)
 
 
 def _replace_block(file: Path, project: Path, lines: list[str]) -> None:
-    """The file may hold the user's own lines, and those of other projects in the repository."""
+    """Rewrite this project's block in the file, and keep the user's and other projects' lines."""
     start, end = (
         f"# {word} of what figmake writes in {project.as_posix()!r}\n" for word in ("Start", "End")
     )

@@ -25,7 +25,7 @@ _CONFLICT = re.compile(
 
 
 def filled_alike(versions: list[bytes]) -> list[bytes]:
-    """Each marker gets the content that it has in the first version which has it.
+    """The versions, with each marker filled as in the first version that has it.
 
     What an author has written there stays, and git merges it.
     """
@@ -53,7 +53,10 @@ def filled_alike(versions: list[bytes]) -> list[bytes]:
 
 
 def without_generated_conflicts(article: Path, content: bytes) -> bytes:
-    """For a merge that git made without the driver. What the author has resolved since stays."""
+    """Merge an article again without the conflicts in generated text, if git had no driver.
+
+    What the author has resolved since stays.
+    """
     conflicts = len(_CONFLICT.findall(content)) if b"\n=======" in content else 0
     stages = (f":{stage}:./{article.name}" for stage in ((1, 2, 3) if conflicts else ()))
     found = [run_git(article.parent, "cat-file", "--filters", stage) or b"" for stage in stages]
@@ -82,7 +85,7 @@ def _merge_article(base: Path, ours: Path, theirs: Path) -> bool:
 
 
 def _merge_generated(base: Path, ours: Path, theirs: Path) -> bool:
-    """Of two records, the one of a new run counts: no build would repeat a frozen step's."""
+    """Keep our version, unless only their record is of a new run: no build repeats a frozen one."""
     with suppress(ValueError, KeyError, TypeError):
         was, our, their = (
             json.loads(path.read_bytes())["checksum"] for path in (base, ours, theirs)
@@ -93,7 +96,7 @@ def _merge_generated(base: Path, ours: Path, theirs: Path) -> bool:
 
 
 def _merge_output(base: Path, ours: Path, theirs: Path) -> bool:
-    """Their version is dropped only if a record has vouched for it, as an author may own it."""
+    """Keep our version only if some record has the hash of theirs, as an author may own that."""
     digest = hashlib.sha256(theirs.read_bytes()).hexdigest()
     # git names the commits of a merge in these variables.
     heads = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]

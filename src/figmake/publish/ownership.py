@@ -23,7 +23,7 @@ def seal_of(content: str) -> str:
 
 
 def _essence(content: str) -> str:
-    """Without what formatters and git change: spaces, margins, escapes and a table's rules."""
+    """The text less what formatters and git change: spaces, margins, escapes and table rules."""
     text = re.sub(r"(?m)^[ \t>]*(?:\.\.(?= |$)|[-:| ]+$)?", "", re.sub(r"\r\n?", "\n", content))
     text = unicodedata.normalize("NFC", html.unescape(text))
     return " ".join(text.translate({ord("_"): "*", ord("|"): " ", ord("\\"): ""}).split())

@@ -76,7 +76,7 @@ class Picture:
         return self.lacks(medium, *(["poster"] if self.is_animated else []), vector)
 
     def _renditions(self, role: str, formats: Sequence[str]) -> list[Rendition]:
-        """All themes and scales in the first of the formats that exists, the plainest first."""
+        """A role's files in the first format that has any, light before dark and small first."""
         for suffix in formats:
             found = [
                 Rendition(name, asset)

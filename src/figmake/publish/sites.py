@@ -65,7 +65,7 @@ class Links:
         return f"{self._address(self.mirror / stem)}.*"
 
     def _is_unpublished(self, path: Path) -> bool:
-        """Generators pass over names that start with a dot or an underscore."""
+        """Whether a site omits the path: it is outside, or a name in it starts with . or _."""
         below = relative(path, self.published) if self.published else "."
         return any(part[0] in "._" for part in below.split("/"))
 
@@ -167,7 +167,10 @@ def _takes_in(target: str, top: Path, settings: Path, page: Path) -> bool:
 
 
 def _hugo_address(top: Path) -> str:
-    """That of the home page follows `--baseURL`, but each language has its own."""
+    """A Hugo site's address: the home page's, which follows `--baseURL`, or else `baseURL`.
+
+    The latter is for a site with languages, each of which has its own home page.
+    """
     files = [top / name for name in _SETTINGS_FILES["hugo"] if (top / name).is_file()]
     text = files[0].read_text("utf-8", "replace") if files else ""
     if not re.search(r"(?im)^\W*languages\b", text) and not any(top.glob("config/*/languages.*")):

@@ -32,7 +32,7 @@ class Dialect:
 
     @property
     def in_html(self) -> "Dialect":
-        """For a marker that stands in the author's own HTML."""
+        """The dialect for a marker that stands in the author's own HTML."""
         return self
 
     def text(self, text: Text) -> str:
@@ -62,7 +62,10 @@ class Dialect:
         return _SPECIAL.sub(_reference, text)
 
     def script(self, text: str, *, is_raised: bool) -> str | None:
-        """For pages that may go to TeX, whose fonts lack Unicode's raised and lowered signs."""
+        """Markup for a superscript or subscript, or None to keep Unicode's characters.
+
+        Pages that may go to TeX need markup, since its fonts lack those characters.
+        """
         return None
 
     def math(self, math: Math) -> str:
@@ -119,7 +122,7 @@ def protect_line_start(markup: str) -> str:
 
 
 def without_bars(math: Math) -> str:
-    """Its TeX, such that it ends neither a table's cell nor a comment."""
+    """The formula's TeX without `|` or `--`, which would end a table's cell or a comment."""
     tex = re.sub(r"\\.|\|", lambda sign: _BARS.get(sign[0], sign[0]), math.tex)
     return tex.replace("--", "- -")
 
@@ -135,7 +138,7 @@ def shown_renditions(picture: Picture) -> list[Rendition]:
 
 
 def linked_film(picture: Picture) -> Rendition | None:
-    """An MP4 with no GIF or WebP beside it."""
+    """The picture's MP4, if it has no GIF or WebP, or else None."""
     films = [] if picture.animations(ANIMATIONS) else picture.animations(["mp4"])
     return films[0] if films else None
 

@@ -50,7 +50,7 @@ class Spellings:
                 self.values[name] = catalogue.look_up(name)
 
     def of(self, value: Value) -> Iterator[Text | None]:
-        """None for a format that does not suit it."""
+        """Yield the value's text in each of `formats`, or None where one does not suit it."""
         is_long = isinstance(value, list) and len(value) > _LONGEST_LIST
         for spec in self.formats[: 1 if is_long else None]:
             try:

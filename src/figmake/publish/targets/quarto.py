@@ -37,7 +37,7 @@ class Quarto(web.Web):
         return f"^{text}^" if is_raised else f"~{text}~"
 
     def math(self, math: Math) -> str:
-        """In a span, since a digit just after the closing dollar would undo it."""
+        """Inline TeX in a span, since a digit just after the closing dollar would undo it."""
         return f"[${without_bars(math)}$]{{}}"
 
     def citation(self, citation: Citation) -> str:
@@ -71,7 +71,7 @@ def _for_screens(picture: Picture, links: Links) -> list[str]:
 
 
 def _themed(picture: Picture, renditions: list[Rendition], links: Links) -> str:
-    """The site's own switch picks the theme, which need not be that of the reader's system."""
+    """An image for each theme, picked by the site's own switch and not by the reader's system."""
     sharpest = {rendition.asset.theme: rendition for rendition in renditions}
     images = []
     for theme, rendition in sharpest.items():

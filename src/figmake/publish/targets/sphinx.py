@@ -95,7 +95,7 @@ class MyST(_Sphinx):
     syntax: Syntax = "myst"
 
     def escape(self, text: str) -> str:
-        """Sphinx's smart quotes would take a backslash for an escape."""
+        """Escape text. A backslash becomes a literal, as smart quotes would read an escape."""
         return self.role("literal", "\\").join(map(super().escape, text.split("\\")))
 
     def role(self, name: str, content: str) -> str:
@@ -104,7 +104,7 @@ class MyST(_Sphinx):
     def directive(
         self, name: str, argument: str, options: dict[str, str], body: list[str]
     ) -> list[str]:
-        """With tildes, which cannot close the backticks of a directive around it."""
+        """A directive fenced by tildes, which cannot close the backticks of one around it."""
         fence = "~" * (3 + any(line.startswith("~~~") for line in body))
         settings = [
             f":{key}: {json.dumps(v, ensure_ascii=False)}" for key, v in options.items() if v
@@ -120,7 +120,7 @@ class ReStructuredText(_Sphinx):
         return re.sub(r"""[\\*`_|\[\]<>:@"']|(?<=-)-""", r"\\\g<0>", text)
 
     def line(self, text: Text) -> str:
-        """An escaped space is nothing, and keeps a line from reading as a list."""
+        """The text, after an invisible escaped space if it could read as a list."""
         markup = self.text(text)
         return (
             markup
@@ -132,7 +132,7 @@ class ReStructuredText(_Sphinx):
         return f"\\ :{name}:`{content}`\\ "
 
     def text(self, text: Text) -> str:
-        """A last escaped space has lost its space, and needs none."""
+        """The markup, less the backslash left when a last escaped space was stripped."""
         return re.sub(r"(?<=`)\\$", "", super().text(text))
 
     def directive(

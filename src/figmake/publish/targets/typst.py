@@ -68,7 +68,7 @@ def _figure(picture: Picture, assets: str) -> dict[str, Any]:
 
 
 def _literal(data: Any) -> str:
-    """Typst shows a string as it is, never as markup."""
+    """The data as Typst code. Plain text becomes a string, which Typst never reads as markup."""
     if isinstance(data, Text):
         return _literal(str(data)) if data.is_plain else f"[{''.join(map(_content, data))}]"
     if isinstance(data, str):

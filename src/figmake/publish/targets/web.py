@@ -23,7 +23,7 @@ _FIT = 'style="max-width:100%;height:auto"'
 
 @dataclass
 class Web(Dialect):
-    """Mathematics is MathML, which needs no script and no setting."""
+    """For pages that keep HTML. Formulas are MathML, which needs no script and no setting."""
 
     syntax: Syntax = "markdown"
     bullet_width: int = 0
@@ -45,7 +45,7 @@ class Web(Dialect):
         return ['<figure style="margin-inline:auto">', *image, *self._caption(picture), "</figure>"]
 
     def _caption(self, picture: Picture) -> list[str]:
-        """The paragraph keeps it apart where a sanitiser drops the tags around it."""
+        """A `figcaption`, whose paragraph keeps it apart if a sanitiser drops the outer tags."""
         return [f"  <figcaption><p><em>{self.text(picture.caption)}</em></p></figcaption>"]
 
     def inline_figure(self, picture: Picture, links: Links) -> str:
@@ -78,7 +78,7 @@ class Web(Dialect):
 
 
 class GitHubHtml(Web):
-    """It drops videos and MathML, and typesets no TeX within HTML."""
+    """HTML for GitHub, which drops videos and MathML, and typesets no TeX within HTML."""
 
     math = Dialect.math
 
@@ -86,7 +86,10 @@ class GitHubHtml(Web):
         return f"<sup>+{errors.plus}</sup><sub>−{errors.minus}</sub>"
 
     def _media(self, picture: Picture, links: Links) -> list[str]:
-        """No height: GitHub replaces the style, so it would stay as a phone narrows the rest."""
+        """The image, linked to any MP4, with a width but no height.
+
+        GitHub replaces the style, so a height would stay fixed as a phone narrows the image.
+        """
         image = _image(picture, links, f'width="{shown_renditions(picture)[0].width}"')
         film = linked_film(picture)
         return [f'<a href="{links.to(film.file)}">', *image, "</a>"] if film else image
@@ -146,7 +149,7 @@ def _with_sources(image: str, sources: list[str]) -> list[str]:
 def _sources(
     renditions: list[Rendition], links: Links, reduced_motion: bool = False
 ) -> Iterator[str]:
-    """The most particular first, with one address each, which is all that GitHub rewrites."""
+    """The `source` tags, most specific first, each with one address: GitHub rewrites no more."""
     for rendition in reversed(renditions):
         conditions = ["(prefers-reduced-motion: reduce)"] if reduced_motion else []
         if rendition.dark and not renditions[0].dark:
