@@ -26,7 +26,7 @@ def _fence(text: str, least: int) -> str:
 
 
 def table(headings: Sequence[str], rows: Sequence[Iterable[str]]) -> str:
-    """Only the first rows, since a comment on GitHub holds 65,536 characters."""
+    """A table of the first `MAX_ROWS` rows, since a comment on GitHub holds 65,536 characters."""
     if not rows:
         return ""
     shown = [headings, ["---"] * len(headings), *rows[:MAX_ROWS]]

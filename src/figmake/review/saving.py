@@ -20,7 +20,7 @@ def page_path(project: Project, out: Path | None, name: str) -> Path:
 
 
 def unless_the_authors(project: Project, path: Path | None) -> Path | None:
-    """So that a slip cannot overwrite an article, or any other work in the repository."""
+    """Return the path, or raise if writing it would overwrite an article or other author's work."""
     if path and path.is_file():
         real = Path(os.path.realpath(path))
         is_work = real.is_relative_to(repository_of(project.root)) and path.stat().st_size
@@ -33,7 +33,7 @@ def unless_the_authors(project: Project, path: Path | None) -> Path | None:
 
 
 def save(path: Path, text: str) -> None:
-    """In place, since the path may be a CI system's own file or `/dev/stdout`."""
+    """Write the text in place, since the path may be a CI system's own file or `/dev/stdout`."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", errors="replace")

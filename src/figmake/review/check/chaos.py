@@ -14,7 +14,7 @@ from figmake.project.records import LIBRARY_KINDS, Record
 def unedited_steps(
     project: Project, before: Mapping[str, Record], after: Mapping[str, Record]
 ) -> set[str]:
-    """Those whose code, data and settings are as committed, as are those of all that they need."""
+    """The steps whose code, data and settings are as committed, as are those of all they need."""
     unedited: set[str] = set()
     for name, step in project.steps.items():
         old, new = before.get(name), after.get(name)

@@ -61,7 +61,7 @@ class Evidence:
 
     @cached_property
     def stored_manifest(self) -> Manifest | None:
-        """None if the file is missing or damaged."""
+        """The manifest on disk, or None if the file is missing or damaged."""
         path = self.project.manifest_path
         try:
             return Manifest.read(path) if path.exists() else None
@@ -70,7 +70,7 @@ class Evidence:
 
     @cached_property
     def committed(self) -> Outputs:
-        """Where the manifest and the records disagree, the records are believed."""
+        """The committed outputs. Where the manifest and the records disagree, the records win."""
         records = read_records(self.project)
         stored, recorded = vars(self.stored_manifest or Manifest()), vars(manifest_of(records))
         manifest = Manifest(**{part: stored[part] | recorded[part] for part in stored})

@@ -37,7 +37,7 @@ class Verdict:
         return markdown.document([heading, self.headline, listing and markdown.code_block(listing)])
 
     def _listing(self) -> str:
-        """Findings that share a fix stand together, above it."""
+        """The findings as text, with those that share a fix together above it."""
         groups: dict[str, list[str]] = {}
         for finding in [*self.notes, *self.faults]:
             line = f"{'FAULT' if finding.fails else 'note':5}  {finding.subject}: {finding.problem}"

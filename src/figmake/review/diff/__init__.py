@@ -54,7 +54,7 @@ def diff(project: Project, ref: str) -> Diff:
 
 
 def _outputs(project: Project) -> Manifest:
-    """The records stand in for a missing manifest, and know more of each animation."""
+    """The manifest, with the records' timelines of animations. If it is missing, they stand in."""
     records = {n: record for n in recorded_names(project) if (record := read_record(project, n))}
     path = project.manifest_path
     manifest = Manifest.read(path) if path.exists() else manifest_of(records)
@@ -78,7 +78,7 @@ def _adopted(old: Project, after: Manifest) -> dict[str, Asset]:
 
 
 def _without_ignored(old: Project, before: Manifest, after: Manifest) -> dict[str, Asset]:
-    """What git ignores is in no commit, but its hash there tells that it has not changed."""
+    """The assets of `after`, less git-ignored ones whose hash at the commit shows no change."""
     return {
         name: asset
         for name, asset in after.assets.items()

@@ -29,7 +29,7 @@ def versions(project: Project, manifest: Manifest) -> dict[str, Version]:
 def changed_pictures(
     before: dict[str, Version], after: dict[str, Version], renamed: dict[str, str]
 ) -> list[PictureChange]:
-    """`renamed` has the new name of a picture by its old."""
+    """The pictures whose files differ. `renamed` maps a picture's old name to its new one."""
 
     def key(name: str, version: Version) -> tuple[str, str]:
         old = version.asset.picture

@@ -21,7 +21,10 @@ _DEFAULT_FRAME_MS = 100  # a folder of frames has no timing
 
 
 def film_of(file: FileChange, allowance: int) -> Film:
-    """`allowance` is in bytes. The first frame of a change may take up to twice as many."""
+    """Compare two animations, and keep about `allowance` bytes of frames for the page.
+
+    The first frame of a change is kept until twice as many are used.
+    """
     frames = max(side.frames for side in file.sides)
     spans = [_by_frame(side) if side else () for side in (file.before, file.after)]
     digests = [read_timeline(side.asset.timeline)[1] for side in file.sides]
@@ -55,13 +58,13 @@ def film_of(file: FileChange, allowance: int) -> Film:
 
 
 def _delays(version: Version) -> list[float]:
-    """Even ones, for a file that figmake did not draw."""
+    """Each drawn frame's duration in ms. They are even for a file that figmake did not draw."""
     delays = read_timeline(version.asset.timeline)[0]
     return delays or [version.asset.duration_ms / version.frames] * version.frames
 
 
 def _by_frame(version: Version) -> Spans:
-    """Each stored frame ends with the drawn frame that ends nearest to it in time."""
+    """Yield each stored frame, with the count of drawn frames that ends nearest to it in time."""
     asset, clock = version.asset, 0.0
     is_one_for_one = not asset.timeline and asset.frames_stored == asset.frames_drawn
     ends = np.cumsum([0, *_delays(version)])

@@ -14,7 +14,7 @@ _MOST_PAIRS = 10_000
 
 
 def scripts_of(project: Project, name: str) -> list[str]:
-    """The code that a step ran, helpers included."""
+    """The paths of the code that a step ran, helpers included."""
     keys = record.inputs if (record := read_record(project, name)) else ()
     return [key.partition(":")[2] for key in keys if key.startswith(("code:", "cells:"))]
 
@@ -22,7 +22,7 @@ def scripts_of(project: Project, name: str) -> list[str]:
 def renamed_steps(
     old: Project, new: Project, extract: Callable[[set[str]], None]
 ) -> dict[str, str]:
-    """The new name by the old. `extract` puts these files of the old project in place."""
+    """Map renamed steps' old names to their new ones. `extract` checks out files of `old`."""
     before, after = set(recorded_names(old)), set(recorded_names(new))
     gone = {name: scripts_of(old, name) for name in sorted(before - after)}
     come = [name for name in sorted(after - before) if name in new.steps]
@@ -46,7 +46,7 @@ def renamed_steps(
 
 
 def renamed_pictures(before: Manifest, after: Manifest, steps: dict[str, str]) -> dict[str, str]:
-    """One follows its step's name, or else has a file with the same bytes."""
+    """Map old picture names to new: those that follow a renamed step, or keep a file's bytes."""
     olds, news = ({asset.picture for asset in one.assets.values()} for one in (before, after))
     by_hash = {a.sha256: a.picture for a in after.assets.values() if a.picture not in olds}
     gone = [asset for asset in before.assets.values() if asset.picture not in news]

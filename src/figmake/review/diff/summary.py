@@ -36,7 +36,7 @@ def as_text(diff: Diff) -> str:
 
 
 def _row(picture: PictureChange, headings: list[str]) -> list[str]:
-    """One file stands for all, so that formats and themes crowd out no other picture."""
+    """A picture's row. One file stands for all, so that formats crowd out no other picture."""
     lead = picture.views[0].file if picture.views else picture.files[0]
     others = sum(file.status not in ("same", "noise") for file in picture.files if file is not lead)
     frames = picture.views[0].changed_frames if picture.views else ""

@@ -16,7 +16,7 @@ _BEST_FIRST = {".png": 0, ".gif": 1, ".webp": 2, ".svg": 3}
 
 
 def add_views(pictures: list[PictureChange]) -> None:
-    """Every picture gets its first view before any gets its second, while there is room."""
+    """Add views to the pictures while there is room: each gets its first before any its second."""
     wanted = [(rank, p, file) for p in pictures for rank, file in enumerate(_leads(p))]
     films = sum(file.sides[-1].moves for _, _, file in wanted)
     room = PAGE_BYTES

@@ -32,7 +32,7 @@ def gallery_page(
     layout: str = "pages/base.html",
     **context: Any,
 ) -> str:
-    """`address` says where the page finds a file of `assets/`, or None if it cannot."""
+    """The gallery's HTML. `address` gives the page's URL for an asset, or None if it has none."""
     return render_page(
         "gallery/page.html",
         project=project,
@@ -49,7 +49,7 @@ def gallery_page(
 
 
 def _background(project: Project, theme: str) -> str:
-    """The theme's colour, if CSS spells it as matplotlib does."""
+    """The theme's background colour if CSS spells it as matplotlib does, or else the default."""
     color = project.config.themes[theme]["background"]
     is_css = re.fullmatch(r"#[0-9a-fA-F]{3,8}|(?!none)[a-z]{3,}", color)
     return color if is_css else THEMES[theme]["background"]
@@ -63,7 +63,7 @@ def _embedded(project: Project, file: str) -> str | None:
 
 
 def _drawn(project: Project, file: str) -> str | None:
-    """A PDF's first page, which a browser cannot show as an image."""
+    """The address of an image of a PDF's first page, since an `img` cannot show a PDF."""
     path = project.shown_asset(file)
     return _first_page(path, signature_of(path)) if path else None
 

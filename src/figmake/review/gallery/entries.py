@@ -54,7 +54,7 @@ class GalleryEntry:
 
 
 def gallery_entries(project: Project) -> list[GalleryEntry]:
-    """Scenes by name, then experiments."""
+    """An entry for each step: the scenes by name, then the experiments."""
     records = read_records(project)
     catalogue = Catalogue(project, manifest_of(records))
     article = next(iter(find_pages(project, [])), None)

@@ -49,7 +49,7 @@ class Exhibit:
 def exhibit_of(
     project: Project, catalogue: Catalogue, picture: Picture, article: Page | None
 ) -> Exhibit:
-    """The markup is for this article, and for other documents in its folder."""
+    """What the gallery shows of a picture, with markup for `article` and others in its folder."""
     problems = [problem for asset in picture.files.values() for problem in asset.problems]
     try:
         picture = catalogue.picture(picture.name)
@@ -78,7 +78,7 @@ def _pane(picture: Picture, theme: str) -> Pane:
 
 
 def _file_rows(picture: Picture, max_kb: float | None) -> list[FileRow]:
-    """A folder of frames takes one row. The budget is for each file, so its largest counts."""
+    """A row for each file, or folder of frames, whose largest frame counts against the budget."""
     groups: dict[str, list[Asset]] = {}
     for name, asset in sorted(picture.files.items(), key=_plainest_first):
         name = name.lstrip("./") if is_in_place(name) else name
@@ -102,7 +102,7 @@ def _plainest_first(item: tuple[str, Asset]) -> tuple[object, ...]:
 
 
 def _markup(project: Project, picture: Picture, article: Page | None) -> dict[str, str]:
-    """Only what works when it is pasted."""
+    """The snippets that embed the picture, by label, and only those that work when pasted."""
     markup, folder = {}, article.path.parent if article else project.root
     page = article or Page(folder, "", "github", Links(project.assets, folder))
     with suppress(FigmakeError):  # it has no file that the page can show

@@ -20,11 +20,14 @@ _LOOK_SECONDS = 0.5
 
 
 class Superseded(KeyboardInterrupt):
-    """A build cleans up after this as it does after Ctrl-C."""
+    """Cancels a build that an edit has made obsolete. The build cleans up as after Ctrl-C."""
 
 
 def was_edited(project: Project, running: Mapping[str, Path], saved: Collection[str]) -> bool:
-    """Steps that the save does not concern are left to finish, however long they take."""
+    """Whether a save changed what a running step has read, or its settings.
+
+    Steps that the save does not concern are left to finish, however long they take.
+    """
     if not saved:
         return False
     # The step may have ended, or the config may be half typed.
@@ -59,7 +62,10 @@ def _has_read_old(events: Events, saved: Collection[str]) -> bool:
 
 
 def _may_be_its_own(events: Events, read: Read) -> bool:
-    """A database, or what it gave to compiled code or a program, may change as it runs."""
+    """Whether the step may itself change this input: a database, or one given to native code.
+
+    A file that it names to another program counts too.
+    """
     is_handed_on = "compiled" in events.ways[read.path] or read.path in events["named"]
     return is_handed_on or read.key.startswith("database:")
 

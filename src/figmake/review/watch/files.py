@@ -48,7 +48,7 @@ class Files:
         )
 
     def address(self, path: str) -> str | None:
-        """It changes with the file, or the browser would keep the old picture."""
+        """The file's URL, which changes with it, or the browser would keep the old picture."""
         file = self.find(path)
         return f"/{quote(path)}?{digest_of(signature_of(file))}" if file else None
 
@@ -63,7 +63,7 @@ class Files:
 
 
 def _links(article: str, html: str) -> Iterator[tuple[re.Match[str], str]]:
-    """Each with its path from the root."""
+    """Yield each local link in an article's HTML, with its target's path from the root."""
     for link in _LINK.finditer(html):
         path = posixpath.join("/", posixpath.dirname(article), unquote(unescape(link[3])))
         yield link, posixpath.normpath(path).lstrip("/")

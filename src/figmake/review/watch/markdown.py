@@ -23,7 +23,7 @@ from figmake.typeset.mathml import as_mathml
 
 
 def render_rst(text: str) -> str:
-    """What only Sphinx knows is left as text."""
+    """reStructuredText as HTML. What only Sphinx knows is left as text."""
     from docutils.core import publish_parts
 
     settings = {"report_level": 5, "halt_level": 5, "file_insertion_enabled": False}

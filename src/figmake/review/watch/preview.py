@@ -99,7 +99,7 @@ class Preview:
         return render_page("watch/article.html", name=page.name, html=html, **context)
 
     def _html(self, project: Project, page: Page) -> str:
-        """Generators have markup and addresses of their own, so markers are filled anew."""
+        """An article as HTML, filled anew, since a generator has markup and URLs of its own."""
         target = page.target if page.target in ("github", "html", "rst") else "mkdocs"
         plain = page._replace(target=target, links=Links(project.assets, project.root, "/"))
         deadline = time.monotonic() + RETURN_SECONDS

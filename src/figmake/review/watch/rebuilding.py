@@ -104,7 +104,7 @@ class Rebuilder:
         self.prose = (articles | self._published) - files
 
     def look_for_unlisted(self, project: Project, files: Iterable[str]) -> None:
-        """Those with markers, and those that were begun during this watch."""
+        """Hint at documents missing from `articles` that have markers or are new in this watch."""
         listed, self._hints = {os.path.realpath(path) for path in article_paths(project)}, []
         documents = {file for file in files if os.path.splitext(file)[1] in _SYNTAXES}
         self._old_documents = documents if self._old_documents is None else self._old_documents

@@ -23,7 +23,7 @@ class Running:
         self._since: dict[str, float] = {}
 
     def folders(self) -> dict[str, Path]:
-        """That of each running step, with a workspace in it for each theme and variant."""
+        """Each running step's folder, by name, with a workspace for each theme and variant."""
         with suppress(OSError, EOFError, KeyError):  # the build may not have begun
             written = os.stat(self._root / ".figmake/run/session.pickle").st_mtime_ns
             if not self._session or self._session[0] != written:
@@ -39,7 +39,7 @@ class Running:
         return f"{name} for {seconds:.0f} s{place and f', at {place}'}"
 
     def _place(self, workspace: Workspace) -> str:
-        """From the answer to the last question. The next is asked here."""
+        """The user's file and line in the step's last stack dump. It also asks for the next."""
         with suppress(OSError, ValueError, AttributeError):
             process, _, stacks = workspace.stacks.read_text(errors="replace").partition("\n")
             os.kill(int(process), signal.SIGURG)

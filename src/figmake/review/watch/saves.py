@@ -36,7 +36,7 @@ class Saves:
         self._seen = self._scan()
 
     def follow(self, inputs: Iterable[str], read_since_ns: int) -> None:
-        """Watch these inputs of records. A new one counts as saved if it is younger than that."""
+        """Watch these inputs. A new one counts as saved if it changed after `read_since_ns`."""
         self._paths, self._patterns = set(), set()
         fingerprints = Fingerprints(Path(self._root))
         for kind, subject in (key.split(":", 1) for key in inputs):

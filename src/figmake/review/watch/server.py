@@ -31,7 +31,7 @@ State = Literal["building", "ready", "stopped"]
 
 
 class Site:
-    """What is on show. Browsers hear of each change, and then fetch their page again."""
+    """The pages being served. Browsers are told of each change, and then fetch their page again."""
 
     def __init__(self) -> None:
         self.find_file: FindFile | None = None
@@ -99,7 +99,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(HTTPStatus.NOT_FOUND, explain=explain)
 
     def _send_file(self, path: Path) -> None:
-        """A part of it if that is asked for, without which a browser cannot seek in a video."""
+        """Send a file, or the range asked for, without which a browser cannot seek in a video."""
         with open(path, "rb") as file:
             size, headers = os.fstat(file.fileno()).st_size, {"Accept-Ranges": "bytes"}
             kind = media_type(path.name)
@@ -162,7 +162,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The terminal is for the build."""
+        """Log nothing, since the terminal is for the build's output."""
 
 
 @contextmanager

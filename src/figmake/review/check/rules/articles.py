@@ -42,7 +42,7 @@ def _first_difference(before: bytes, after: bytes) -> tuple[int, str]:
 
 
 def read_as_written(evidence: Evidence) -> Iterator[Finding]:
-    """Not a fault: a split paragraph still shows the right number."""
+    """Note the articles' warnings. None is a fault: a split paragraph still shows its number."""
     if evidence.trial.ok:  # or else each marker of a failed step would be mentioned
         for warning in publish.article_warnings(evidence.project, evidence.accepted):
             place, _, problem = warning.partition(": ")

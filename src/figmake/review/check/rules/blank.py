@@ -16,7 +16,7 @@ _SLOW = (".mp4", ".pdf")
 
 
 def nothing_is_blank(evidence: Evidence) -> Iterator[Finding]:
-    """One format of each drawing is read, since all hold the same."""
+    """Report blank pictures. One format of each drawing is read, since all hold the same."""
     assets, trial = evidence.trial.manifest.assets, evidence.trial.project
     drawings: dict[Hashable, list[str]] = {}
     for name in sorted(assets, key=lambda name: (name.endswith(_SLOW), assets[name].scale, name)):
@@ -36,7 +36,7 @@ def nothing_is_blank(evidence: Evidence) -> Iterator[Finding]:
 
 
 def says_blank(problem: str) -> bool:
-    """Empty axes are noticed while drawing, since the pixels cannot tell."""
+    """Whether a problem noted while drawing is that of empty axes, which pixels cannot show."""
     return problem.startswith("it is blank")
 
 

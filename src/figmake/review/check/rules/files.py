@@ -68,7 +68,7 @@ def no_orphans(evidence: Evidence) -> Iterator[Finding]:
 
 
 def strangers(evidence: Evidence) -> Iterator[Finding]:
-    """Not a fault: a logo or a photograph may live beside the figures."""
+    """Note files in `assets/` that no step makes. It is no fault: a logo may live there."""
     project, folder = evidence.project, evidence.project.assets
     known = {"manifest.json", *evidence.committed.manifest.assets, *evidence.trial.manifest.assets}
     written = [path for record in evidence.committed.records.values() for path in record.written]

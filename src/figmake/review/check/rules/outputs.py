@@ -35,7 +35,7 @@ def same_written_files(evidence: Evidence) -> Iterator[Finding]:
 
 
 def frozen_steps(evidence: Evidence) -> Iterator[Finding]:
-    """Not a fault: the author has chosen to hold these results."""
+    """Note each frozen step. It is no fault: the author has chosen to hold these results."""
     for name, step in evidence.project.steps.items():
         if evidence.freshness.is_held(step):
             changes = evidence.freshness.changes(step)
