@@ -55,7 +55,7 @@ def paced(patches: Iterator[Patch], clock: Clock) -> Iterator[Frame]:
 def _long_enough(
     patches: Iterator[Patch], latest: Colors, clock: Clock
 ) -> Iterator[tuple[Box, Colors, int]]:
-    """Merges repeats, and lets a frame that would fill under half the shortest delay give way.
+    """Merge repeats, and drop a frame that would fill under half the shortest delay.
 
     Times are rounded, never durations, so the errors do not add up.
     """

@@ -25,7 +25,7 @@ def read_pages(path: Path, dpi: float = 144) -> Iterator[tuple[Pixels, float]]:
 
 
 def font_kinds(path: Path) -> set[str]:
-    """Of "Type 3" and "not embedded", those that some text in the file is."""
+    """Which of "Type 3" and "not embedded" apply to some font in the file."""
     kinds = set()
     for text in _objects(path, pdfium.FPDF_PAGEOBJ_TEXT):
         font, length = pdfium.FPDFTextObj_GetFont(text), ctypes.c_size_t()

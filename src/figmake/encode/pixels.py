@@ -53,7 +53,7 @@ def union(box: Box, other: Box | None) -> Box:
 
 
 def over_white(colors: Colors) -> Colors:
-    """What a white page shows through the picture."""
+    """The colours composited over a white background."""
     translucent = colors < OPAQUE
     if not translucent.any():
         return colors

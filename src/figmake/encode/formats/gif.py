@@ -65,9 +65,10 @@ def _vanishing(frame: Frame, compositor: Compositor) -> Box | None:
 
 
 class _Packer:
-    """The file's colour table is the second layer's palette, and all that it grows to.
+    """Turns layers into GIF blocks.
 
-    A layer with another palette carries a table of the colours that it uses.
+    The file's colour table is the second layer's palette, and all that it grows to. A layer with
+    another palette carries a table of the colours that it uses.
     """
 
     def __init__(self) -> None:
@@ -109,7 +110,7 @@ def _bits_for(last_index: int) -> int:
 
 
 def _table(palette: Colors, bits: int) -> bytes:
-    """The transparent entry is white, for programs that drop alpha."""
+    """A colour table, whose first, transparent entry is white for programs that drop alpha."""
     return (b"\xff\xff\xff" + unpack(palette)[:, :3].tobytes()).ljust(3 << bits, b"\0")
 
 

@@ -91,7 +91,7 @@ def _pictures(frames: Iterator[Frame], matrix: Colorspace) -> Iterator[av.VideoF
 
 
 def _clock(usual_ms: float) -> Clock:
-    """Players and editors expect a steady rate, so a pause is stored as repeats of a frame."""
+    """A clock that stores a pause as repeated frames: players and editors expect a steady rate."""
     longest_ms = min(max(1.5 * usual_ms, 250), 60_000)
     return Clock(
         _TICK_MS, round(_SHORTEST_MS / _TICK_MS), round(longest_ms / _TICK_MS), merges=False
@@ -99,7 +99,7 @@ def _clock(usual_ms: float) -> Clock:
 
 
 def _matrix(width: int, height: int) -> tuple[Colorspace, str]:
-    """The file names its colour matrix, but some players guess it from the size, as here."""
+    """The colour matrix that some players guess from the size, whichever one the file names."""
     if height >= 720 or width >= 1280:
         return Colorspace.ITU709, "bt709"
     return Colorspace.ITU601, "smpte170m"
@@ -122,7 +122,7 @@ def _settings(area: int, matrix_name: str) -> dict[str, str]:
 
 
 def _even(colors: Colors) -> Colors:
-    """Colour is stored for blocks of 2 x 2, so an odd last row or column is repeated."""
+    """Repeat the last row or column to get an even size: colour is stored for 2 x 2 blocks."""
     height, width = colors.shape
     if height % 2 or width % 2:
         return np.pad(colors, ((0, height % 2), (0, width % 2)), "edge")

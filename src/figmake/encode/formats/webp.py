@@ -49,7 +49,7 @@ def _jobs(first: Frame, others: Iterator[Frame]) -> Iterator[Callable[[], bytes]
 
 
 def _from_palette(frame: Frame, compositor: Compositor) -> tuple[Box, Colors, int] | None:
-    """None where a palette will not do: for soft transparency and rich gradients."""
+    """A layer in palette colours, or None for soft transparency and rich gradients."""
     if crop(frame.picture, frame.box).min() < OPAQUE:
         return None
     layer = compositor.paint(frame)
@@ -67,7 +67,7 @@ def _exact(frame: Frame, compositor: Compositor) -> tuple[Box, Colors, int]:
 
 
 def _from_even_corner(box: Box) -> Box:
-    """The format stores a layer's place halved."""
+    """Extend the box to an even left and top, since the format stores a layer's place halved."""
     left, top, right, bottom = box
     return left & ~1, top & ~1, right, bottom
 

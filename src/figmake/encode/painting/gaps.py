@@ -14,7 +14,7 @@ _SHORT = 24
 
 
 def draw_plain_gaps(layer: Layer) -> Indices:
-    """Suits a curve that moves over an empty background."""
+    """The layer's indices with one-colour gaps drawn. Suits a curve on an empty background."""
     edges = _edges(layer.drawn)
     line = layer.indices.ravel()
     steps = np.concatenate([[False], line[1:] != line[:-1]])
@@ -23,7 +23,7 @@ def draw_plain_gaps(layer: Layer) -> Indices:
 
 
 def draw_short_gaps(layer: Layer) -> Indices:
-    """Suits a few changes in a busy picture."""
+    """The layer's indices with the short gaps drawn. It suits a few changes in a busy picture."""
     edges = _edges(layer.drawn)
     return _drawing(layer, edges, np.diff(edges) <= _SHORT)
 
