@@ -14,7 +14,7 @@ _DECIMALS = 9
 
 
 def rounded_digest(arrays: Mapping[str, NDArray[Any]]) -> str:
-    """The same for arrays that differ only by rounding, so that they can be compared in a clone.
+    """A digest that is the same for arrays that differ only by rounding, for use in a clone.
 
     Floats count by their signs, and through weighted sums of their logarithms, so that a small
     element counts as much as a large one. All else is exact.

@@ -27,7 +27,10 @@ def asset_difference(old: Asset, new: Asset, before: Path, after: Path) -> str |
 
 
 def file_difference(before: Path, after: Path) -> str | None:
-    """Pictures, NumPy's arrays and text are understood. All else is compared by its bytes."""
+    """How two files differ, in words, or None if only by rounding.
+
+    Pictures, NumPy's arrays and text are understood. All else is compared by its bytes.
+    """
     if after.suffix.lower() in READABLE:
         return _picture_difference(before, after)
     if digest := rounded_arrays_in(after):
@@ -63,7 +66,7 @@ def _quoted(line: bytes) -> str:
 
 
 def rounded_arrays_in(path: Path) -> str | None:
-    """None unless it is a file of NumPy's without objects, which are pickled."""
+    """The `rounded_digest` of a NumPy file. None for other files, or if it has pickled objects."""
     if path.suffix not in (".npy", ".npz"):
         return None
     import zipfile

@@ -33,7 +33,7 @@ VIDEO = Grain(pixel=120, patch=45, mark=0.45, tint=5)
 
 
 def differ(before: Pixels, after: Pixels, grain: Grain | None = None) -> bool:
-    """`grain` is None for a lossless format."""
+    """Whether two pictures differ by more than noise. `grain` is None for a lossless format."""
     if before.shape != after.shape:
         return True
     if np.array_equal(before, after):

@@ -36,7 +36,10 @@ def _is_count(number: float) -> bool:
 
 
 def _is_residue(number: float) -> bool:
-    """A difference of numbers near 1 has no bits below theirs, as a constant like 7e-34 has."""
+    """Whether a number may be what is left from subtracting two numbers near 1.
+
+    Such a difference has no bits below theirs, whereas a constant like 7e-34 has.
+    """
     return (number * 2**60).is_integer()
 
 
@@ -138,7 +141,7 @@ def _table_changes(
 
 
 def _columns(table: Table) -> dict[tuple[str, int], int]:
-    """The place of each, by its heading and the number of earlier ones with that heading."""
+    """Each column's index, by its heading and the number of earlier ones with that heading."""
     names = table.column_names
     return {(name, names[:at].count(name)): at for at, name in enumerate(names)}
 
@@ -146,7 +149,7 @@ def _columns(table: Table) -> dict[tuple[str, int], int]:
 def _changes(
     name: str, before: Value, after: Value, tolerance: float, place: str = ""
 ) -> Iterator[Change]:
-    """One for each item of a list, and each part of a quantity."""
+    """Yield a `Change` for a value that differs, or for each such item or part of a quantity."""
     if same_value(before, after, tolerance):
         return
     if isinstance(before, list) and isinstance(after, list):
