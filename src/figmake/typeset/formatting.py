@@ -19,7 +19,7 @@ class TextTable(NamedTuple):
 
 
 def format_value(value: Value, spec: str = "") -> Text:
-    """`spec` is one of Python's format specifications, or like `.1sci` or `.3sig`."""
+    """A value as text. `spec` is a Python format specification, or like `.1sci` or `.3sig`."""
     if isinstance(value, list):
         return Text.joined(", ", (_member(member, spec) for member in value))
     if value is None:
@@ -69,7 +69,7 @@ def members_of(value: Value) -> dict[str, Value]:
 
 
 def with_minus_signs(text: str) -> str:
-    """For print, where a hyphen before a number is visibly too short."""
+    """Turn each hyphen before a number into a minus sign: in print it is visibly too short."""
     return re.sub(r"(?<![^\s(\[=])-(?=[\d∞])", "−", text)
 
 

@@ -17,7 +17,7 @@ ACCENTS = dict(zip("^¯―~˙¨→", "\u0302\u0304\u0305\u0303\u0307\u0308\u20d7
 
 
 def as_mathml(tex: str, display: str = "inline") -> Element:
-    """The text of its elements is plain, with no character references left."""
+    """Convert TeX to MathML whose text is plain, with no character references left."""
     try:
         known = tex.replace("{aligned}", "{align*}").replace(r"\tag{", r"\qquad\tag{")
         math = convert_to_element(known, display=display)
@@ -35,7 +35,7 @@ def as_mathml(tex: str, display: str = "inline") -> Element:
 
 
 def _styled(letter: str, style: str) -> str:
-    """Browsers ignore `mathvariant`, and want the letter that Unicode has for it."""
+    """Unicode's form of a letter in a style such as bold, since browsers ignore `mathvariant`."""
     name = re.sub("^(LATIN|GREEK) | LETTER", "", unicodedata.name(letter, ""))
     for words in (style.upper().replace("BOLD-", "BOLD "), style.upper().partition("-")[0]):
         with suppress(KeyError):
@@ -44,7 +44,7 @@ def _styled(letter: str, style: str) -> str:
 
 
 def as_plain_text(tex: str) -> str:
-    """The TeX itself, if it cannot be read."""
+    """A formula as Unicode text, or the TeX itself if it cannot be read."""
     try:
         return " ".join(_plain(as_mathml(tex)).split())
     except FigmakeError:

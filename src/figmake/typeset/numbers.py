@@ -9,7 +9,7 @@ _DEFAULT_DIGITS = 4
 
 
 def format_number(value: float | str, spec: str) -> str:
-    """Also for text. Raises ValueError if the format does not suit the value."""
+    """Format a number or a string. Raises ValueError if the format does not suit the value."""
     if isinstance(value, str) and value in NOT_FINITE:
         return NOT_FINITE[value]
     return _by_spec(value, spec).strip() if spec else _by_default(value)

@@ -13,7 +13,7 @@ _EXACT = Context(prec=1000)
 
 
 def format_quantity(quantity: dict[str, Any], spec: str) -> Text:
-    """Raises ValueError if the format does not suit."""
+    """A quantity as text, with error and unit. Raises ValueError if the format does not suit."""
     value, error, unit = (quantity.get(key) for key in ("value", "error", "unit"))
     errors = [] if error is None else error if isinstance(error, list) else [error]
     if not errors:
@@ -30,8 +30,11 @@ def format_quantity(quantity: dict[str, Any], spec: str) -> Text:
 
 
 def _last_place(error: Decimal) -> int:
-    """The Particle Data Group's rule: an error that starts with 100 to 354 keeps two digits, and
-    any other one. From 950 on, that one rounds up to "10"."""
+    """The power of ten to which an error is rounded, by the Particle Data Group's rule.
+
+    An error that starts with 100 to 354 keeps two digits, and any other keeps one. From 950 on,
+    that one rounds up to "10".
+    """
     return error.adjusted() - (error.scaleb(2 - error.adjusted()) < 355)
 
 

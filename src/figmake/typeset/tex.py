@@ -46,7 +46,7 @@ def _converted(text: str) -> str:
 
 
 def _token(found: re.Match[str]) -> str:
-    """A letter stands between two marks, so that a run of them becomes one `\\text`."""
+    """The TeX for one token. A letter is put between marks, so that a run becomes one `\\text`."""
     sign = found["operator"] or found[0]
     if found["scripts"]:
         inner = _converted(unicodedata.normalize("NFKC", sign))

@@ -24,7 +24,7 @@ class Math(NamedTuple):
 
 
 class Errors(NamedTuple):
-    """Two that differ, which stand above each other."""
+    """An asymmetric error, typeset with the upper one above the lower."""
 
     plus: str
     minus: str
@@ -48,7 +48,7 @@ Piece = str | Math | Errors | Citation
 
 
 class Text(tuple[Piece, ...]):
-    """`str` gives the nearest plain text."""
+    """A sequence of strings, formulas, errors and citations. `str` gives the nearest plain text."""
 
     def __new__(cls, *parts: "Piece | Text") -> Self:
         pieces: list[Piece] = []
@@ -95,7 +95,7 @@ def _pieces(markup: str) -> Iterator[Piece]:
 
 
 def read_math(tex: str) -> Math:
-    """Refuses what would reach beyond the formula, into the document around it."""
+    """TeX as `Math`. Raises for what would reach beyond the formula, into the document."""
     tex, depth = " ".join(tex.split()), 0
     for sign in re.findall(r"\\[^`]|\\$|:[+,z]*\.\d+%|[{}%$`#]|<!--", tex):  # or a format
         if sign in ("%", "$", "`", "#", "\\", "<!--"):
