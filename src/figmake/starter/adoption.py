@@ -9,7 +9,7 @@ from figmake.starter.survey import Survey, working_folder
 
 
 def step_names(found: Survey, root: Path) -> dict[Path, str]:
-    """Each is named after its file, and after its folders too where that name is taken."""
+    """Each script's step name: that of its file, with its folders too where that is taken."""
     lying = scripts_in(root, EXPERIMENTS) | scripts_in(root, SCENES)
     names = {root / path: name for name, path in lying.items()}
     taken = {name.casefold() for name in lying}  # some file systems ignore case

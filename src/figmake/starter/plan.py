@@ -75,7 +75,10 @@ def plan_project(root: Path, example: str | None = None) -> Plan:
 
 
 def _dotted_files(assets: str) -> dict[str, bytes]:
-    """CI gets this Python, since the pinned libraries may not exist for an older one."""
+    """The dotfiles for git and CI.
+
+    CI gets this Python's version, since the pinned libraries may not exist for an older one.
+    """
     python = f'python-version: "{sysconfig.get_python_version()}"'.encode()
     return {
         f".{name}": content.replace(b'python-version: "3.11"', python).replace(
@@ -86,7 +89,7 @@ def _dotted_files(assets: str) -> dict[str, bytes]:
 
 
 def _config_name(root: Path) -> str:
-    """A config.yaml that is there before there is a project is something else's."""
+    """The config's file name: figmake.yaml if a config.yaml here is something else's."""
     is_foreign = (root / "config.yaml").exists() and not _is_project(root)
     return CONFIG_FILES[0] if is_foreign else config_file(root).name
 

@@ -37,7 +37,7 @@ class Code:
 
 
 def read_code(path: Path, root: Path) -> Code | None:
-    """None if it cannot be read as Python."""
+    """Analyse a script or notebook with its helpers. None if it cannot be read as Python."""
     if (tree := _parse(path)) is None:
         return None
     trees, libraries = _with_helpers(path, root)
@@ -90,7 +90,7 @@ def _without_magic(found: re.Match[str]) -> str:
 
 
 def _statements(cell: str) -> list[ast.stmt]:
-    """IPython takes more than Python does, so it is the run that must refuse a cell."""
+    """A cell's statements, or none if it does not parse, as IPython may still accept it."""
     cell = cell[header.end() :] if (header := _PYTHON_CELL.match(cell)) else cell
     for source in () if cell.startswith("%%") else (cell, _MAGIC.sub(_without_magic, cell)):
         with suppress(SyntaxError):

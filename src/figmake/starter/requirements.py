@@ -31,7 +31,7 @@ def figmake_line(source: str | None, extras: str) -> str:
 
 
 def requirements_text(source: str | None, extras: str, modules: Collection[str]) -> str:
-    """Pins those of the modules that are installed."""
+    """The text of requirements.txt, which pins those of `modules` that are installed."""
     providers = metadata.packages_distributions() if modules else {}
     names = {name.lower() for module in modules for name in providers.get(module, [])}
     names = (names | set(_SHAPE_THE_PICTURES)) - {"figmake"}

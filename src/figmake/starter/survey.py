@@ -43,7 +43,7 @@ class Survey:
 
 
 def survey(root: Path) -> Survey:
-    """Reads, and runs nothing."""
+    """Sort a repository's scripts into scenes, experiments and others, without running any."""
     forget_files()
     found, others = Survey(), []
     paths = _candidates(root)
@@ -123,7 +123,7 @@ def _draws(code: Code) -> bool:
 
 
 def _add_rules(found: Survey, root: Path) -> None:
-    """For the files that a Snakefile names as outputs, and that a scene spells out."""
+    """Give each scene, as `inputs`, the outputs of a Snakefile that its code spells out."""
     for name in (name for name in SNAKEFILES if (root / name).is_file()):
         text = (root / name).read_text("utf-8", "replace")
         sections = _OUTPUT_SECTION.findall(text) if "figmake" not in text else []
@@ -142,7 +142,7 @@ def _add_rules(found: Survey, root: Path) -> None:
 
 
 def _add_writers(found: Survey, others: list[Code]) -> None:
-    """Whatever writes a file whose name a step spells out, and does not write itself."""
+    """Add as experiments the scripts that write a file which a step names and does not write."""
     writers = [
         (code, names) for code in [*found.scenes, *others] if (names := _file_names(code.written))
     ]
@@ -180,7 +180,7 @@ def _upstream(found: Survey, path: Path) -> list[Path]:
 
 
 def _file_names(texts: frozenset[str]) -> set[str]:
-    """With its folder if all that is known of a name is its suffix."""
+    """The file names in the texts, each with its folder if only its suffix is known."""
     return {found[0] for text in texts if (found := _FILE_NAME.search(text))}
 
 
@@ -191,7 +191,7 @@ def _may_be_one(first: str, second: str) -> bool:
 
 
 def working_folder(code: Code, root: Path) -> Path:
-    """Its own folder, unless more of the paths that it spells out fit one above it."""
+    """Guess a script's working folder: its own, unless more of its paths exist from one above."""
 
     # What is joined to a folder, such as that of `__file__`, says nothing of the working one.
     texts = {text for text in code.texts if f"*/{text}" not in code.texts and text.isprintable()}

@@ -8,7 +8,7 @@ from figmake.errors import FigmakeError
 
 
 def create_missing(root: Path, files: Mapping[str, bytes]) -> list[str]:
-    """The names of those that were created. If a file stands where a folder must, none is."""
+    """Create and list the missing files. If a file stands where a folder must, raise first."""
     for folder in {folder for name in files for folder in (root / name).parents}:
         if os.path.lexists(folder) and not folder.is_dir():
             raise FigmakeError(f"{folder} is not a folder. Rename it, or choose another place.")
