@@ -32,7 +32,7 @@ _LONGEST_MINUTES = 365 * 24 * 60
 
 @contextmanager
 def _ending_on_error() -> Iterator[None]:
-    """Snakemake would pass over a rule that raises, and use the old file that it finds."""
+    """Exit on an error, since Snakemake would skip a rule that raises and use an old file."""
     try:
         yield
     except (FigmakeError, OSError) as error:
@@ -56,7 +56,7 @@ class Jobs:
 
     @cached_property
     def _build(self) -> tuple[Session, list[str]]:
-        """Begins when the first job is looked at: until then, Snakemake has no targets to tell."""
+        """The session and job command, made for the first job: no targets are known before."""
         root = self._project.root
         if not self._workflow.is_main_process:  # a job on a cluster reads the Snakefile again
             return Session.load(root), cold_command(str(root))
@@ -176,7 +176,7 @@ class Jobs:
 
 
 def _resources(settings: Settings) -> dict[str, int | str]:
-    """A scheduler's limit, in minutes, must leave figmake time to report its own."""
+    """A job's resources, with a `runtime` in minutes that lets figmake report its own timeout."""
     runs = max(len(settings.themes), 1) + len(settings.variants)
     minutes = min(runs * settings.timeout / 60 + _SPARE_MINUTES, _LONGEST_MINUTES)
     return {"runtime": math.ceil(minutes), **settings.resources}

@@ -14,7 +14,7 @@ EVERY_STEP = "_all"
 
 
 def articles_wait(project: Project) -> bool:
-    """A rule that waits for every step expects the articles to be filled in as well."""
+    """Whether an article is out of date. A rule that waits for every step expects them filled."""
     from figmake.publish import pending
 
     try:
@@ -24,7 +24,7 @@ def articles_wait(project: Project) -> bool:
 
 
 def _retry_early_readers(session: Session) -> None:
-    """Snakemake's status is decided here, so a step that only ran too early gets its turn first."""
+    """Rerun the steps that only ran too early, before Snakemake's status is decided."""
     from figmake.build.job import run_job
     from figmake.build.rounds import next_round
 
