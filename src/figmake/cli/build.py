@@ -174,7 +174,7 @@ def print_plan(freshness: Freshness, plan: Plan) -> None:
 
 
 def _graph(project: Project, plan: Plan) -> str:
-    """As in Snakemake's graphs, a step with nothing to do is dashed."""
+    """The steps as a Graphviz graph. As in Snakemake's, one with nothing to do is dashed."""
 
     def quoted(name: str) -> str:
         return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
