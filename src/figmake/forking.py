@@ -31,7 +31,7 @@ class Descriptor(NamedTuple):
 
     @property
     def is_harmless_device(self) -> bool:
-        """Such as /dev/null and /dev/urandom. A graphics card's state is lost in a fork."""
+        """Whether it is a device like /dev/null. A graphics card's state is lost in a fork."""
         return stat.S_ISCHR(self.status.st_mode) and os.major(self.status.st_rdev) == 1
 
     @property
@@ -40,7 +40,7 @@ class Descriptor(NamedTuple):
 
 
 def note_inherited_descriptors() -> None:
-    """Whatever is opened from now on is the script's."""
+    """Note the open file descriptors, so that any opened later counts as the script's."""
     _inherited.update((one.number, one.status.st_ino) for one in descriptors())
 
 
@@ -67,7 +67,7 @@ def obstacle_to_forking() -> str | None:
 
 
 def fork_exactly() -> int:
-    """The copy has the same random state, and its own position in each file that it reads."""
+    """`os.fork`, but the child has the same random state, and its own position in files read."""
     generator = random.random.__self__  # type: ignore[attr-defined]
     state = generator.getstate()
     readers = [one.number for one in descriptors() if one.is_plain_file and one.is_read_only]
@@ -85,7 +85,7 @@ def fork_exactly() -> int:
 
 
 def end_fork() -> NoReturn:
-    """By none of the script's ways out, and none of its observer's."""
+    """Exit a fork at once, without the script's exit handlers or the observer's `os._exit` hook."""
     _exit(0)
 
 

@@ -103,7 +103,7 @@ def _dispatch(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 class _Builtin:
-    """Like the function in C that it replaces, it can be pickled, and never becomes a method."""
+    """Wraps a C function. Like that, it can be pickled, and never becomes a bound method."""
 
     def __init__(self, module: ModuleType, name: str, wrapper: Wrapper) -> None:
         update_wrapper(self, getattr(module, name))

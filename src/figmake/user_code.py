@@ -38,7 +38,7 @@ def is_users(file: str) -> bool:
 
 
 def file_of(frame: FrameType) -> str:
-    """Generated code, such as a dataclass's `__init__`, belongs to the module that it runs in."""
+    """A frame's file. For generated code, such as a dataclass's `__init__`, that of its module."""
     file = frame.f_code.co_filename
     return str(frame.f_globals.get("__file__", file)) if file == "<string>" else file
 
@@ -91,7 +91,7 @@ def is_unobserved() -> bool:
 
 @contextmanager
 def unobserved() -> Iterator[None]:
-    """Around figmake's own use of the disk, which is not to be taken for the script's."""
+    """Hide this thread's use of files in the block, so that it is not taken for the script's."""
     before, _thread.unobserved = is_unobserved(), True
     try:
         yield
@@ -101,7 +101,10 @@ def unobserved() -> Iterator[None]:
 
 @contextmanager
 def holding_warnings() -> Iterator[list[tuple[str, int]]]:
-    """Their words and lines. `catch_warnings` would make Python repeat those already shown."""
+    """Collect the block's warnings as (message, line), and show none.
+
+    `catch_warnings` would make Python repeat those already shown.
+    """
     held: list[tuple[str, int]] = []
     filters: Any = warnings.filters
     show = warnings.showwarning
