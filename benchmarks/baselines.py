@@ -75,7 +75,7 @@ def remember_still(self, path, **options):
         stills.append(path)
 
 
-def show():
+def show(*_, **__):
     for shown in list(unsaved):
         shown.save(gif)
 
@@ -93,7 +93,7 @@ if method == "pillow":
     animation.FFMpegWriter = Writer
 Figure.savefig, plt.show, plt.pause = remember_still, show, pause
 
-sys.argv = [str(script)]
+sys.argv, sys.path[0] = [str(script)], str(script.parent)
 runpy.run_path(str(script), run_name="__main__")
 if hasattr(paused, "fig"):
     paused.finish()

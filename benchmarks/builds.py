@@ -78,6 +78,10 @@ def tutorial_build(scratch: Path, tutorial: Path | None) -> None:
     compare("Cold build of the tutorial", cold, whole)
     compare("Restyle one still", restyled, cells)
     compare("Undo that, from the cache", restored, {"running it": restyled})
+    clone = scratch / "whole"
+    measure(scratch, *FIGMAKE, "init", clone, "--example", "hmc")
+    rebuilt = measure(clone, *FIGMAKE, "build", "--force", runs=3)
+    compare("Rebuild of this repository", rebuilt, {})
     compare("Nothing to do, this repository", measure(REPOSITORY, *FIGMAKE, "build", runs=5), {})
 
 

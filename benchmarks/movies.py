@@ -39,8 +39,12 @@ def _gif_script(tutorial: Path) -> Path:
 def speeds(scratch: Path, tutorial: Path | None) -> None:
     if tutorial:
         _race(scratch, _gif_script(tutorial), "The tutorial's GIF script")
+    race_all(scratch, SCRIPTS)
+
+
+def race_all(scratch: Path, scripts: list[Path]) -> None:
     ratios = defaultdict(list)
-    for script in SCRIPTS:
+    for script in scripts:
         for label, ratio in _race(scratch, script, script.stem).items():
             ratios[label].append(ratio)
     for label, found in ratios.items():

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import builds
+import forks
 import movies
 import scaling
 
@@ -13,6 +14,9 @@ PARTS = {
     "build": builds.tutorial_build,
     "stills": builds.small_stills,
     "animations": movies.speeds,
+    "outside": lambda scratch, _: movies.race_all(scratch, arguments.scripts),
+    "split": forks.splitting,
+    "watch": forks.restyling,
     "sizes": movies.file_sizes,
     "scaling": scaling.ten_times_the_work,
     "memory": scaling.long_animations,
@@ -24,7 +28,15 @@ parser.add_argument(
     "--tutorial",
     type=Path,
     metavar="DIR",
-    help="the tutorial's own code: cells.py and scenes/banana/scene.py",
+    help="the tutorial's own code: cells.py, cells.ipynb and scenes/banana/scene.py",
+)
+parser.add_argument(
+    "--scripts",
+    type=lambda path: Path(path).resolve(),
+    nargs="+",
+    default=[],
+    metavar="SCRIPT",
+    help="other people's animations, for the part 'outside'",
 )
 arguments = parser.parse_args()
 for part in arguments.only:

@@ -1,4 +1,4 @@
-"""Each command at ten times the scenes, frames or markers."""
+"""Each command at ten times the scenes, members, cells, rows, frames or markers."""
 
 import shutil
 import subprocess
@@ -29,6 +29,12 @@ axes.set_title(open("word.txt").read())
 movie = FuncAnimation(figure, lambda n: line.set_ydata(np.sin(x - n / 9)), {frames}, interval=40)
 plt.show()
 """
+TABLE = """\
+import figmake
+
+masses = [figmake.quantity(n * 1.234, 0.1 + n / 97, "kg") for n in range({rows})]
+figmake.table("rows", [{{"Run": n, "Mass": mass}} for n, mass in enumerate(masses)])
+"""
 
 
 def _commands(project: Path) -> dict[str, Cost]:
@@ -43,7 +49,9 @@ def _commands(project: Path) -> dict[str, Cost]:
         subprocess.run(["git", *command], cwd=project, check=True, capture_output=True)
     write(project / "word.txt", "two")
     measure(project, *FIGMAKE, "build", "-j2")
-    return costs | {"diff, all changed": measure(project, *FIGMAKE, "diff")}
+    costs["diff, all changed"] = measure(project, *FIGMAKE, "diff")
+    write(project / "word.txt", "one")
+    return costs | {"build, all from cache": measure(project, *FIGMAKE, "build")}
 
 
 def _scenes(project: Path, count: int) -> dict[str, Cost]:
@@ -52,6 +60,30 @@ def _scenes(project: Path, count: int) -> dict[str, Cost]:
     entries = "".join(f"  s{number}: {{alt: Number {number}}}\n" for number in range(count))
     write(project / "config.yaml", f"scenes:\n{entries}")
     return _commands(project)
+
+
+def _members(project: Path, count: int) -> dict[str, Cost]:
+    write(project / "scenes/s.py", SCENE.format(number=7))
+    sweep = f"foreach: {{n: {list(range(count))}}}"
+    write(project / "config.yaml", f"scenes:\n  s: {{alt: Seven, {sweep}}}\n")
+    return _commands(project)
+
+
+def _cells(project: Path, count: int) -> dict[str, Cost]:
+    cells = (f"# %%\n{SCENE.format(number=n).replace('number=', f'n{n}=')}" for n in range(count))
+    write(project / "scenes/book.py", "\n".join(cells))
+    write(project / "config.yaml", "scenes:\n  book: {alt: Numbers, notebook: true}\n")
+    return _commands(project)
+
+
+def _quantities(project: Path, count: int) -> dict[str, Cost]:
+    write(project / "scripts/experiments/fit.py", TABLE.format(rows=count))
+    write(project / "article.md", "<!-- table fit.rows -->\n<!-- / -->\n")
+    exports = "exports: {latex: values.tex, typst: values.typ}"
+    write(project / "config.yaml", f"articles: [article.md]\n{exports}\n")
+    costs = {"build, cold": measure(project, *FIGMAKE, "build")}
+    costs["build, nothing to do"] = measure(project, *FIGMAKE, "build", runs=5)
+    return costs | {name: measure(project, *FIGMAKE, name) for name in ("check", "report")}
 
 
 def _frames(project: Path, count: int) -> dict[str, Cost]:
@@ -93,6 +125,9 @@ def _tenfold(
 
 def ten_times_the_work(scratch: Path, _: Path | None) -> None:
     _tenfold(scratch, "scenes", 100, _scenes)
+    _tenfold(scratch, "members of a sweep", 20, _members)
+    _tenfold(scratch, "notebook cells", 20, _cells)
+    _tenfold(scratch, "rows of quantities", 1000, _quantities)
     _tenfold(scratch, "frames", 100, _frames)
     _tenfold(scratch, "markers", 1000, _markers)
 

@@ -5,8 +5,9 @@ import random
 import stat
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from os import _exit
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -44,6 +45,11 @@ def note_inherited_descriptors() -> None:
     _inherited.update((one.number, one.status.st_ino) for one in descriptors())
 
 
+def note_own_descriptors(*numbers: int) -> None:
+    """Those that figmake opens while the script runs, and that no fork uses."""
+    _inherited.update((number, os.fstat(number).st_ino) for number in numbers)
+
+
 def descriptors() -> Iterator[Descriptor]:
     if sys.platform == "linux":
         import fcntl
@@ -61,27 +67,39 @@ def obstacle_to_forking() -> str | None:
         return "only Linux can fork a script safely"
     if threading.current_thread() is not threading.main_thread() or _has_other_threads():
         return "the script has other threads running"
-    if any(o.is_the_scripts and o.is_plain_file and not o.is_read_only for o in descriptors()):
-        return "the script holds a file open for writing"
+    for one in descriptors():
+        if one.is_the_scripts and one.is_plain_file and not one.is_read_only:
+            return "the script holds a file open for writing"
+        if one.is_the_scripts and not (one.is_plain_file or one.is_harmless_device):
+            return "the script holds a pipe, socket or device open"
     return None
 
 
 def fork_exactly() -> int:
     """`os.fork`, but the child has the same random state, and its own position in files read."""
-    generator = random.random.__self__  # type: ignore[attr-defined]
-    state = generator.getstate()
+    restorers = list(_random_restorers())
     readers = [one.number for one in descriptors() if one.is_plain_file and one.is_read_only]
     positions = {number: os.lseek(number, 0, os.SEEK_CUR) for number in readers}
     with unobserved():
         if process := _fork():
             return process
-        generator.setstate(state)
+        for restore in restorers:
+            restore()
         for number, position in positions.items():
             own = os.open(f"/proc/self/fd/{number}", os.O_RDONLY)
             os.lseek(own, position, os.SEEK_SET)
             os.dup2(own, number, os.get_inheritable(number))
             os.close(own)
     return 0
+
+
+def _random_restorers() -> Iterator[Callable[[], object]]:
+    """For each generator that seeds itself anew in a fork, a call that puts its state back."""
+    generator = random.random.__self__  # type: ignore[attr-defined]
+    yield partial(generator.setstate, generator.getstate())
+    if numba := sys.modules.get("numba._helperlib"):
+        for pointer in (numba.rnd_get_py_state_ptr(), numba.rnd_get_np_state_ptr()):
+            yield partial(numba.rnd_set_state, pointer, numba.rnd_get_state(pointer))
 
 
 def end_fork() -> NoReturn:

@@ -229,7 +229,7 @@ def test_the_authors_own_conflicts_stay_conflicts(diverged, tmp_path):
         "assets/logo.txt",
         "my paper.md",
     ]
-    first.build()
+    assert "my paper.md:1: resolve this merge conflict" in first.figmake("build", status=1)
     assert b"By the first" in first.read("my paper.md") and b"By the second" in first.read(
         "my paper.md"
     )

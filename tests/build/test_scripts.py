@@ -83,7 +83,7 @@ def test_misuse_is_explained(tmp_path):
     misuses = {
         "figmake.results('other')": "to the `needs:` of",
         "figmake.params().stepsize": "Did you mean 'step_size'?",
-        "figmake.record(x=object())": "Record numbers, text",
+        "figmake.record(x=object())": "Record numbers, quantities, text",
         "figmake.record(x=[0] * 10**6)": "Use figmake.store",
         "figmake.store(x=[None])": "cannot be stored",
         "figmake.table('t', [{'tau': 1}], {'taus': 'd'})": "Did you mean 'tau'?",

@@ -1,5 +1,6 @@
 """`--split` gives the bytes of a run in one process, or says why it cannot."""
 
+import json
 import sys
 from collections import Counter
 from textwrap import dedent
@@ -120,9 +121,25 @@ def test_an_error_in_a_part_has_the_scripts_traceback(tmp_path):
     assert "ZeroDivisionError" in said and "a.py" in said and "has state" not in said
 
 
-def test_a_part_that_is_killed_is_an_error(tmp_path):
-    update = "def update(i):\n if i == 50: os.kill(os.getpid(), 9)\n move(i)"
-    assert "was ended early" in render(tmp_path, update + SAVE, "--split=2", status=1)[1]
+def test_an_update_that_exits_keeps_its_frames(tmp_path):
+    script = "import sys\nupdate = lambda i: sys.exit() if i == 57 else move(i)" + SAVE
+    assert render(tmp_path / "split", script, "--split=2") == render(tmp_path / "whole", script)
+
+
+def test_a_generator_of_frames_prints_and_writes_once(tmp_path):
+    script = """
+        def frames():
+            for i in range(40):
+                print("step", i)
+                if i > 30:
+                    with open("log", "a") as log:
+                        print(i, file=log)
+                yield i
+        FuncAnimation(figure, move, frames, init_func=list, save_count=40).save("a.gif")"""
+    files, said = render(tmp_path / "split", script, "--split=2")
+    assert files == render(tmp_path / "whole", script)[0]
+    assert said.count("step") == 40 and "changes files" in said
+    assert (tmp_path / "split/log").read_text().split() == list(map(str, range(31, 40)))
 
 
 @pytest.mark.parametrize(
@@ -134,6 +151,17 @@ def test_a_part_that_is_killed_is_an_error(tmp_path):
             "threading.Thread(target=threading.Event().wait, daemon=True).start()" + SAVE,
             "has other threads running",
         ),
+        (
+            "script = os.getpid()\ndef update(i):\n"
+            " if i == 50 and os.getpid() != script: os.kill(os.getpid(), 9)\n move(i)" + SAVE,
+            "a part was killed",
+        ),
+        (
+            "pipe = os.pipe()\nos.write(pipe[1], bytes(range(30)))\n"
+            "frames = (os.read(pipe[0], 1)[0] for _ in range(30))\n"
+            "FuncAnimation(figure, move, frames, init_func=list, save_count=30).save('a.gif')",
+            "holds a pipe",
+        ),
         ("for i in range(4):\n move(i)\n plt.pause(0.1)", "Nothing was split"),
         ("seen = []\nupdate = lambda i: (seen.append(i), move(i))" + SAVE, "adds to 'seen'"),
     ],
@@ -144,17 +172,18 @@ def test_what_cannot_be_split_is_drawn_whole_with_a_note(tmp_path, script, note)
     assert files == render(tmp_path / "whole", script)[0]
 
 
-def test_a_split_scene_has_the_same_record_with_what_its_parts_read(tmp_path):
+def test_a_split_scene_records_what_its_parts_read(tmp_path):
     scene = (
         START + "update = lambda i: move(float(open('data.txt').read()) if i == 50 else i)" + SAVE
     )
     project = Sandbox(tmp_path, {"scenes/a.py": scene, "data.txt": "3"})
     project.figmake("build")
-    record = project.read("assets/.records/a.json")
+    whole = json.loads(project.read("assets/.records/a.json"))
     project.write("config.yaml", "scenes: {a: {split: 2}}")
-    assert "built" not in project.figmake("build").partition("\n")[0]
-    project.figmake("build", "--force")
-    assert b"data.txt" in record and project.read("assets/.records/a.json") == record
+    assert project.figmake("build").startswith("built")
+    split = json.loads(project.read("assets/.records/a.json"))
+    assert "file:data.txt" in whole["inputs"]
+    assert (split["inputs"], split["assets"]) == (whole["inputs"], whole["assets"])
 
 
 def test_a_long_animation_gets_a_suggestion_unless_it_plainly_has_state(tmp_path):

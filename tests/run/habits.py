@@ -233,9 +233,17 @@ HABITS = {
             dots.set_array([n]); plt.ylim(0, 10.0 ** (3 * n)); legend = plt.legend(["x" * n])
             plt.draw() if n % 2 else figure.canvas.draw()
             print(dots.get_facecolor(), plt.gca().yaxis.get_offset_text())
-            print(legend.get_window_extent())
+            print(legend.get_window_extent(), plt.gca().yaxis.label)
             print(np.asarray(figure.canvas.buffer_rgba()).sum())
             plt.pause(0.001)
+        """,
+    "leaves a style after clearing": """
+        with plt.style.context("ggplot"):
+            figure = draw()
+            for n in range(4):
+                plt.cla(); plt.plot([0, n + 1]); figure.savefig(f"frame{n}.png")
+        print(plt.gca().get_xticklabels()[2].get_color())
+        figure.savefig("a.png")
         """,
     "counts its draws": """
         figure, draws = draw(), []

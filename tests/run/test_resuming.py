@@ -167,6 +167,10 @@ INEXACT = {
     "a function that has run": "def name():\n    return 'C0'\nword = name()\n{SLOW}print(word)",
     "one that is found by name": "def name():\n    return 'C0'\n"
     "word = globals()['na' + 'me']()\n{SLOW}print(word)",
+    "one that is named in code as text": "import cProfile\ndef name():\n    return 'C0'\n"
+    "cProfile.run('word = name()', os.devnull)\n{SLOW}print(word)",
+    "a temporary folder": "import tempfile\nfolder = tempfile.TemporaryDirectory()\n"
+    "{SLOW}np.save(folder.name + '/C0.npy', x)",
     "its own source": "word = open(__file__).read()[-60:]\n{SLOW}print(word, 'C0')",
 }
 
@@ -176,6 +180,34 @@ def test_what_a_fork_cannot_keep_is_run_again(watching, name):
     script = START + COMPUTE + INEXACT[name].format(SLOW=SLOW) + "\n" + DRAW
     watch = watching({"scenes/a.py": script})
     edit_and_compare(watch, {"scenes/a.py": script.replace("C0", "C1")})
+
+
+@pytest.mark.parametrize("path", ["scenes/a.py", "scenes/a.ipynb"])
+def test_the_time_of_a_pause_is_in_no_timing(watching, path):
+    timer = "from time import monotonic as clock\nclass Timer:\n"
+    timer += "    def __init__(self): self.start = clock()\n"
+    timer += "    def stop(self): return clock() - self.start\n"
+    cells = [START + "from timer import Timer\ntimer = Timer()\n" + COMPUTE + SLOW]
+    cells += ["print('took', timer.stop())\n", DRAW]
+
+    def source(old="", new=""):
+        edited = [cell.replace(old, new) for cell in cells]
+        return notebook(*edited) if path.endswith("ipynb") else "".join(edited)
+
+    watch = watching({path: source(), "scripts/timer.py": timer})
+    watch.until(lambda: watch.runs("a") and watch.is_idle())
+    [took] = re.findall(r"took [\d.]+", watch.output)
+    said, resumed = save(watch, {path: source("C0", "C1")})
+    assert resumed and took in said
+    assert not save(watch, {path: source("plt.show()", "plt.show(); print(timer.stop())")})[1]
+
+
+def test_numba_keeps_its_seed(watching):
+    pytest.importorskip("numba")
+    script = START + "import numba\nnumba.njit(lambda: np.random.seed(1))()\n" + SLOW
+    script += "x = numba.njit(lambda: np.random.rand(5))()\n" + DRAW
+    watch = watching({"scenes/a.py": script})
+    assert edit_and_compare(watch, {"scenes/a.py": script.replace("rand(5)", "rand(6)")})
 
 
 def test_a_changed_input_is_read_again(watching):

@@ -36,17 +36,17 @@ class Assets:
             last_good.put_back(overwritten)
             last_good.restore_record(name)
             before = read_record(self._project, name) or Record()
-            vouched = {file: asset.sha256 for file, asset in before.assets.items()}
-            present = {file: self._hash(file, vouched.get(file)) for file in record.assets}
+            recorded = {file: asset.sha256 for file, asset in before.assets.items()}
+            present = {file: self._hash(file, recorded.get(file)) for file in record.assets}
             if unexplained := [
-                f for f, now in present.items() if now not in (None, vouched.get(f))
+                f for f, now in present.items() if now not in (None, recorded.get(f))
             ]:
-                vouched |= self._take_over(name, unexplained)
-                foreign = [f for f in unexplained if f not in vouched]
+                recorded |= self._take_over(name, unexplained)
+                foreign = [f for f in unexplained if f not in recorded]
                 self._spare_data(
                     name, record, [f for f in foreign if present[f] != record.assets[f].sha256]
                 )
-                self._spare_strangers(
+                self._refuse_to_overwrite(
                     [
                         f
                         for f in foreign
@@ -55,7 +55,7 @@ class Assets:
                 )
             self._remove(before, keep=record)
             for file, asset in record.assets.items():
-                if present[file] not in (None, asset.sha256, vouched.get(file)):
+                if present[file] not in (None, asset.sha256, recorded.get(file)):
                     self._back_up(file)
                 if present[file] != asset.sha256 or self._hash(file) is None:
                     move_atomically(drafts[file], self._project.asset_path(file))
@@ -123,7 +123,7 @@ class Assets:
                     "data. Give one of the two another name."
                 )
 
-    def _spare_strangers(self, files: list[str]) -> None:
+    def _refuse_to_overwrite(self, files: list[str]) -> None:
         """Raise if one of these unrecorded files is outside `assets/`.
 
         There, only the script itself may write over a file that no record lists.

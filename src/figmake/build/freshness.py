@@ -28,7 +28,7 @@ MADE = "made by a step"
 _SHAPING = (
     *("needs", "inputs", "outputs", "args", "threads"),
     *("command", "notebook", "folder", "in_place", "min_font_size"),
-    *("formats", "retina", "poster_frame", "max_frames"),
+    *("formats", "retina", "poster_frame", "max_frames", "split"),
 )
 _DEFAULTS = Settings()
 

@@ -15,6 +15,7 @@ from figmake.capture.file_events import FileEvent
 from figmake.capture.journal import append_entry
 from figmake.capture.options import CaptureOptions, is_picture_name
 from figmake.capture.pictures import draft_path
+from figmake.forking import end_fork
 from figmake.project.files import absolute, move_atomically, signature_of
 from figmake.project.notebooks import Cell
 from figmake.user_code import unobserved
@@ -41,6 +42,7 @@ class CaptureContext:
         self.frames_drawn = self.splits = self.writes = 0
         self.pictures_begun = 0
         self.is_part = False  # of a split animation, whose own process says what there is to say
+        self.is_repeating = False  # whether a part is running what the script runs too
         self.looked_ahead = False  # whether code that has not yet run has had a say
         self.cell: Cell | None = None  # the one that is running, in a notebook
         self.shown_options: dict[str, Any] = {}  # of `savefig`, for a figure that is shown
@@ -72,6 +74,8 @@ class CaptureContext:
 
     def observe(self, event: FileEvent) -> None:
         is_picture = is_picture_name(event.path)
+        if self.is_repeating and event.access != "read":
+            end_fork()  # before the file is changed a second time
         self.writes += event.access != "read"
         if event.access == "write" and is_picture:
             with suppress(OSError):  # the script's own call then raises it

@@ -126,7 +126,7 @@ def _own_frames(frames: Frames, plan: Plan, part: int) -> Iterator[Drawn]:
                 held = frames.draw_apart(number, argument, whole=not is_own)
                 if held.moves_layout:
                     break
-    except Exception as error:
+    except BaseException as error:
         if not held:
             yield Drawn(number, error=f"{type(error).__name__}: {error}")
     if held:

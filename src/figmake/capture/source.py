@@ -40,7 +40,9 @@ def user_trees(apart_from: str = "") -> list[ast.Module]:
     files |= {frame.f_code.co_filename for frame in user_frames()}
     files |= {file for file in list(linecache.cache) if ", cell " in file}
     names = (
-        file for file in files if isinstance(file, str) and is_users(file) and file != apart_from
+        file
+        for file in files
+        if isinstance(file, str) and is_users(file) and file.partition(", cell ")[0] != apart_from
     )
     return [tree_of(file) for file in names if file.endswith(".py") or ", cell " in file]
 

@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from functools import partial
+from io import StringIO
 from itertools import takewhile
 from typing import Any, NoReturn
 
@@ -67,7 +68,16 @@ class Split:
     def each(self) -> Iterator[tuple[int, Any]]:
         self._context.is_part = True
         yield self._start - 1, [self._arguments[animation] for animation in self._animations]
-        yield from enumerate(zip(*self._sequences, strict=False), self._start)
+        yield from enumerate(iter(self._next_arguments, None), self._start)
+
+    def _next_arguments(self) -> tuple[Any, ...] | None:
+        """Every part repeats a generator of frames, so it may neither print nor write there."""
+        self._context.is_repeating = True
+        try:
+            with redirect_stdout(StringIO()):
+                return next(zip(*self._sequences, strict=False), None)
+        finally:
+            self._context.is_repeating = False
 
     def draw_apart(self, number: int, argument: Any, *, whole: bool) -> Drawn:
         for update, one in zip(self._updates, argument, strict=True):
@@ -113,7 +123,11 @@ class Split:
                 if drawn.pixels is None or not np.array_equal(drawn.pixels, self._pixels):
                     self._refuse(drawn)
         if self._coming and self._are_forks:
-            raise FigmakeError(f"The process that was to draw frame {number} was ended early.")
+            self._context.note(
+                f"From frame {number} on the animation was not split, because a part was killed, "
+                "or the generator of its frames changes files."
+            )
+            self._alone_until = sys.maxsize
         self._stop_parts()
         return None
 

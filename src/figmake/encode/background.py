@@ -18,7 +18,7 @@ from queue import SimpleQueue
 from figmake.encode import staging
 from figmake.encode.stream import Patch
 from figmake.errors import FigmakeError
-from figmake.forking import ENCODER_THREAD
+from figmake.forking import ENCODER_THREAD, note_own_descriptors
 from figmake.project.files import draft_in
 
 # The caller's import path comes last, so that a script named `random.py` shadows nothing.
@@ -51,6 +51,7 @@ class BackgroundWriter:
         )
         assert self._process.stdin and self._process.stdout
         self._pipe, self._complaints = self._process.stdin, self._process.stdout
+        note_own_descriptors(self._pipe.fileno(), self._complaints.fileno())
         self._unsent: SimpleQueue[Patch | float | None] = SimpleQueue()
         self._sent: SimpleQueue[bool] = SimpleQueue()  # for each message, whether it arrived
         self._backlog: deque[int] = deque()

@@ -47,7 +47,7 @@ class FrameRenderer:
         self._crop: Bbox | None = None
         self._cut_off: dict[object, str] = {}
         self._vanishing: dict[object, str] = {}
-        self._cache = DrawCache()
+        self._cache = DrawCache(for_frames=True)
         self.layout: HeldLayout | None = None
         self._painter: Painter | None = None
 
@@ -83,7 +83,7 @@ class FrameRenderer:
 
     def close(self) -> None:
         """Free what was kept for reuse. The figure itself is left as it was after every draw."""
-        self._cache = DrawCache()
+        self._cache = DrawCache(for_frames=True)
         self._painter = None
 
     def __enter__(self) -> Self:

@@ -21,6 +21,7 @@ from figmake.capture.source import user_trees
 from figmake.errors import OUT_OF_MEMORY, FigmakeError, LoopStopped
 from figmake.patching import Patches
 from figmake.project.notebooks import EXTRA_ADVICE, read_cells
+from figmake.run.resuming.clocks import is_timing
 from figmake.run.resuming.program import Program
 from figmake.run.shadowing import NeighbourGuard
 from figmake.run.task import Task
@@ -68,15 +69,19 @@ def _run_with_pauses(
 
     def between(done: int) -> None:
         def revise(edited: bytes, log: bytes) -> bool:
-            nonlocal program, code
+            nonlocal program, code, done
             helpers = user_trees(apart_from=path)
             old, program = program, Program(path, edited)
             forget_source(path)
             if is_possible := program.take_over(old, done, variables, helpers, log):
-                code = program.code(between)
+                code, done = program.code(between), program.start
             return is_possible
 
-        if keeper.pause(path, f"line {program.statements[done].line}", revise):
+        def may_be_timing() -> bool:
+            nodes = [one.node for one in program.statements]
+            return is_timing(nodes[:done], nodes[done:], user_trees(apart_from=path))
+
+        if keeper.pause(path, f"line {program.statements[done].line}", revise, may_be_timing):
             raise _Edited
 
     path = code.co_filename

@@ -198,7 +198,7 @@ class Fingerprints:
     def matches(self, pattern: str) -> list[str]:
         found = filter(os.path.lexists, glob.glob(pattern, recursive=True, include_hidden=True))
         return sorted(
-            path for path in found if LITTER.isdisjoint(Path(_relative(path, self._root)).parts)
+            path for path in found if LITTER.isdisjoint(Path(relative(path, self._root)).parts)
         )
 
     def _of_path(self, kind: str, base: Path, subject: str) -> str:
@@ -229,7 +229,7 @@ class Fingerprints:
     def _from_project(self, path: str) -> str:
         """The path relative to the project, the same in a scratch copy as in the original."""
         is_inside = Path(path).is_relative_to(self._root)
-        return _relative(path, self._root if is_inside else self._original)
+        return relative(path, self._root if is_inside else self._original)
 
     def _code(self, path: str) -> str:
         with open(path, "rb") as file:
@@ -257,7 +257,7 @@ class Fingerprints:
         return digest_of(sorted(set(os.listdir(path)) - LITTER - ours))
 
     def _glob(self, pattern: str) -> str:
-        found = {_relative(path, self._root).rpartition("../")[2] for path in self.matches(pattern)}
+        found = {relative(path, self._root).rpartition("../")[2] for path in self.matches(pattern)}
         return digest_of(sorted(found - {self._assets})) if found else ABSENT
 
     def _of_matches(self, measure: Callable[[str], object], pattern: str) -> str:
@@ -302,10 +302,6 @@ class Fingerprints:
         with suppress(OSError, ValueError, KeyError):
             return known_fonts(self.memo, self.environment, self["library:matplotlib"])
         return {}
-
-
-def _relative(path: str, base: Path) -> str:
-    return relative(path, base)
 
 
 def _is_part(fragment: str, name: str) -> bool:

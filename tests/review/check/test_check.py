@@ -273,3 +273,11 @@ def test_a_chaotic_run_is_held_to_its_tolerance_until_its_code_changes(tmp_path)
     project.write("scenes/run.py", scene(673))
     [fault] = faults(project)
     assert fault.startswith("assets/run.png: differs")
+
+
+def test_a_tolerance_may_name_a_column_with_markup(tmp_path):
+    script = "import figmake\nfigmake.table('t', [{figmake.markup('$n$'): 1.5}])"
+    config = "experiments: {e: {tolerance: {t.$n$: 0.1}}}"
+    project = Sandbox(tmp_path, {"scripts/experiments/e.py": script, "config.yaml": config})
+    project.figmake("build")
+    assert "covers no value" not in project.figmake("check")

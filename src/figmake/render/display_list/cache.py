@@ -17,8 +17,10 @@ _STEADY_CHANGE = 3  # changes in a row
 
 
 class DrawCache:
-    def __init__(self) -> None:
+    def __init__(self, *, for_frames: bool = False) -> None:
+        self.is_for_frames = for_frames  # and not for draws that the script asks for
         self._settings: list[Any] = []
+        self.rc_params: dict[str, Any] = {}  # as they are during this draw
         self.forget()
 
     def forget(self) -> None:
@@ -42,6 +44,7 @@ class DrawCache:
             same = False
         if not same:
             self.forget()
+            self.rc_params = {k: v for k, v in dict.items(mpl.rcParams) if k != "backend"}
         self._settings = settings
 
     def result(self, key: object, compute: Callable[[], T]) -> T:

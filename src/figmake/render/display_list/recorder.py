@@ -73,7 +73,7 @@ class Recorder:
         if not self.direct:
             self._pin_clip_masks()
 
-    def hears(self, renderer: Any) -> bool:
+    def is_recording(self, renderer: Any) -> bool:
         """Whether calls to `renderer` are recorded here: no filter is open and it is not muted."""
         return (
             renderer is self.renderer

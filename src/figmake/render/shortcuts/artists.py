@@ -129,7 +129,7 @@ def _draw_children(
         if kind in _LAGS and artist._visible:
             recorder.lagging |= _LAGS[kind](artist)
         start = len(recorder.marks)
-        if kind in _KEYS and artist._visible and recorder.hears(renderer):
+        if kind in _KEYS and artist._visible and recorder.is_recording(renderer):
             place = len(recorder.spans), kind, artist is parent.patch
             find_key = partial(_KEYS[kind], recorder, artist)
             reuse(recorder, place, find_key, partial(artist.draw, renderer))

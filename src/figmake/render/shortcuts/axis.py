@@ -11,7 +11,7 @@ from matplotlib.ticker import FixedLocator, NullFormatter, NullLocator, ScalarFo
 
 from figmake.render.display_list.recorder import Recorder
 from figmake.render.shortcuts.axis_state import axis_key, spines_of, ticker_key
-from figmake.render.shortcuts.fresh_ticks import Placed, owe, ticks_on, updated_ticks
+from figmake.render.shortcuts.fresh_ticks import Placed, defer_ticks, ticks_on, updated_ticks
 from figmake.render.shortcuts.shortcut import Ordinary, reuse, shortcut
 from figmake.render.swapping import swapped
 
@@ -35,12 +35,12 @@ class _Effects(NamedTuple):
             axis.offsetText.get_text(),
         )
 
-    def repeat(self, axis: Any) -> None:
+    def repeat(self, recorder: Recorder, axis: Any) -> None:
         now = _Effects.on(axis)
         if now == self:
             return
         if now.placed_spines != self.placed_spines:
-            owe(axis, self.ticks)
+            defer_ticks(recorder.cache, axis, self.ticks)
         elif now.ticks != self.ticks:
             axis._update_ticks()
         axis.label.set_position(self.label_position)
@@ -99,17 +99,22 @@ def _is_empty(axis: Any) -> bool:
 
 @shortcut(Axis, "draw")
 def _draw(recorder: Recorder, ordinary: Ordinary, axis: Any, renderer: Any) -> None:
-    if not axis.get_visible() or _is_empty(axis):
+    # After a draw of its own, a script may ask where even an empty label stands.
+    may_skip = recorder.cache.is_for_frames
+    if not axis.get_visible() or (may_skip and _is_empty(axis)):
         return
 
     def draw() -> _Effects:
-        with _ticks_updated_once(recorder, axis, may_stand_in=True), _unmeasured_if_bare(axis):
+        with (
+            _ticks_updated_once(recorder, axis, may_stand_in=True),
+            _unmeasured_if_bare(axis) if may_skip else nullcontext(),
+        ):
             ordinary(axis, renderer)
         return _Effects.on(axis)
 
     place = len(recorder.spans), Axis
     if effects := reuse(recorder, place, partial(axis_key, recorder.cache, axis), draw):
-        effects.repeat(axis)
+        effects.repeat(recorder, axis)
 
 
 @shortcut(Axis, "get_tightbbox")

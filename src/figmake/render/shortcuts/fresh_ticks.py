@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import matplotlib as mpl
 from matplotlib.axis import Axis, XAxis, YAxis, _LazyTickList
 from matplotlib.patches import Rectangle
 from matplotlib.spines import Spine
@@ -31,18 +32,19 @@ class Placed(NamedTuple):
     minor: list[tuple[float, str]]
 
 
-_owed: WeakKeyDictionary[Any, Placed] = WeakKeyDictionary()
+# By axis, the ticks that are yet to be built, and the rcParams of the draw that left them.
+_deferred: WeakKeyDictionary[Any, tuple[Placed, dict[str, Any]]] = WeakKeyDictionary()
 
 
 def ticks_on(axis: Any) -> Placed:
-    return _owed.get(axis) or _placed(axis.majorTicks, axis.minorTicks)
+    return _deferred[axis][0] if axis in _deferred else _placed(axis.majorTicks, axis.minorTicks)
 
 
 def _placed(*lists: list[Any]) -> Placed:
     return Placed(*([(tick._loc, tick.label1._text) for tick in ticks] for ticks in lists))
 
 
-def owe(axis: Any, ticks: Placed) -> None:
+def defer_ticks(cache: DrawCache, axis: Any, ticks: Placed) -> None:
     """Drop the axis's ticks, to be built as `ticks` describes only when they are asked for.
 
     The spines are put in position at once, as building a tick would do, which resets the ticks.
@@ -52,29 +54,31 @@ def owe(axis: Any, ticks: Placed) -> None:
             spine._ensure_position_is_set()
     for name in _LISTS:
         vars(axis).pop(name, None)
-    _owed[axis] = ticks
+    _deferred[axis] = ticks, cache.rc_params
 
 
-def _settle(stock: Any, descriptor: Any, axis: Any, owner: Any) -> Any:
-    if axis is None or axis not in _owed:
+def _build_deferred(stock: Any, descriptor: Any, axis: Any, owner: Any) -> Any:
+    if axis is None or axis not in _deferred:
         return stock(descriptor, axis, owner)
-    placed = _owed[axis]
-    axis.reset_ticks()
-    for places, get in zip(placed, (axis.get_major_ticks, axis.get_minor_ticks), strict=True):
-        for tick, (location, label) in zip(get(len(places)), places, strict=True):
-            tick.update_position(location)
-            tick.label1.set_text(label)
-            tick.label2.set_text(label)
+    placed, rc_params = _deferred[axis]
+    with mpl.rc_context():
+        dict.update(mpl.rcParams, rc_params)  # type: ignore[misc]
+        axis.reset_ticks()
+        for places, get in zip(placed, (axis.get_major_ticks, axis.get_minor_ticks), strict=True):
+            for tick, (location, label) in zip(get(len(places)), places, strict=True):
+                tick.update_position(location)
+                tick.label1.set_text(label)
+                tick.label2.set_text(label)
     return getattr(axis, _LISTS[not descriptor._major])
 
 
 def _reset(stock: Any, axis: Any) -> None:
-    _owed.pop(axis, None)
+    _deferred.pop(axis, None)
     stock(axis)
 
 
 _patches = Patches()
-_patches.wrap(_LazyTickList, "__get__", _settle)
+_patches.wrap(_LazyTickList, "__get__", _build_deferred)
 _patches.wrap(Axis, "reset_ticks", _reset)
 
 
@@ -89,12 +93,12 @@ def updated_ticks(cache: DrawCache, axis: Any) -> Iterator[list[Any]]:
     if key and models and (stand_ins := _stand_ins(axis, models)):
         cache.keep(key, models)
         drawn, lists = stand_ins
-        owe(axis, _placed(*lists))
+        defer_ticks(cache, axis, _placed(*lists))
         vars(axis).update(zip(_LISTS, lists, strict=True))
         try:
             yield drawn
         finally:
-            owe(axis, _placed(*lists))
+            defer_ticks(cache, axis, _placed(*lists))
         return
     built = axis._update_ticks()
     if key and not _is_fresh(axis):

@@ -33,7 +33,7 @@ def shortcut(owner: Any, name: str) -> Callable[[Ordinary], Ordinary]:
             recorder = active.get()
             if recorder is None or (
                 position is not None
-                and not (position < len(arguments) and recorder.hears(arguments[position]))
+                and not (position < len(arguments) and recorder.is_recording(arguments[position]))
             ):
                 return ordinary(*arguments, **keywords)
             return quick(recorder, ordinary, *arguments, **keywords)

@@ -120,7 +120,7 @@ class Rebuilder:
 
     def _build(self, project: Project, targets: Collection[str]) -> None:
         result = build(
-            project, targets, pauses=self._pauses, listener=self._hear, after=self._embed
+            project, targets, pauses=self._pauses, listener=self._note_outcome, after=self._embed
         )
         for outcome in result.outcomes.values():
             self._note(outcome)
@@ -129,7 +129,7 @@ class Rebuilder:
         if not result.ok and all(outcome.status != "failed" for outcome in self.failures.values()):
             self.problems.append("Snakemake met an error, which it has printed in the terminal.")
 
-    def _hear(self, outcome: Outcome) -> None:
+    def _note_outcome(self, outcome: Outcome) -> None:
         self._note(outcome)
         self._listener(outcome)
 

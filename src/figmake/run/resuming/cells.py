@@ -1,12 +1,16 @@
 """Pause a notebook between its cells and their statements, and go on with the edited one."""
 
 import ast
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from figmake.capture.context import CaptureContext
 from figmake.capture.endings import forget_source
+from figmake.capture.source import user_trees
 from figmake.project.notebooks import Cell, read_cells
+from figmake.run.resuming.clocks import is_timing
 from figmake.run.resuming.keeper import Keeper
 from figmake.user_code import holding_warnings
 
@@ -25,7 +29,9 @@ class CellPauses:
         self._index, self._pictures_before = index, self._context.pictures_begun
         if index:
             place = f"cell {self._cells[index].number}"
-            self._keeper.pause(self._file, place, lambda source, _: self._read(source))
+            self._keeper.pause(
+                self._file, place, lambda source, _: self._read(source), partial(self._is_timing, 0)
+            )
 
     def within_cell(self, name: str, statements: list[ast.stmt], done: int) -> list[ast.stmt]:
         """Offer a pause after `done` statements, and return the statements, edited if resumed.
@@ -50,8 +56,19 @@ class CellPauses:
             and self._context.pictures_begun == self._pictures_before
         ):
             place = f"cell {cell.number}, line {statements[done].lineno}"
-            self._keeper.pause(self._file, place, revise)
+            self._keeper.pause(self._file, place, revise, partial(self._is_timing, done))
         return revised
+
+    def _is_timing(self, done: int) -> bool:
+        """`done` counts the statements of the present cell that have run."""
+        ran, to_run = list[ast.stmt](), list[ast.stmt]()
+        for index, cell in enumerate(self._cells):
+            with suppress(SyntaxError), holding_warnings():
+                body = ast.parse(self._shell.transform_cell(cell.source)).body
+                at = len(body) if index < self._index else done if index == self._index else 0
+                ran += body[:at]
+                to_run += body[at:]
+        return is_timing(ran, to_run, user_trees(apart_from=self._file))
 
     def _read(self, source: bytes) -> bool:
         cells, index = read_cells(Path(self._file), source), self._index

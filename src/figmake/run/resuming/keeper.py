@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from figmake.forking import descriptors, end_fork, fork_exactly, obstacle_to_forking
+from figmake.patching import Patches
 from figmake.run.resuming.pauses import ALIVE, SOCKET, Written, runner_address
 from figmake.run.task import Task, Workspace
 from figmake.user_code import unobserved
@@ -50,8 +51,12 @@ class Keeper:
         self._seconds, self._cost = 0.0, 0.0
         self._since = time.perf_counter()
         self._process = os.getpid()
+        self._temporary: list[str] = []  # folders, whose content no log knows
+        Patches().audit(
+            {"tempfile.mkdtemp": lambda path: self._temporary.append(os.fsdecode(path))}
+        )
 
-    def pause(self, script: str, place: str, revise: Revise) -> bool:
+    def pause(self, script: str, place: str, revise: Revise, is_timing: Callable[[], bool]) -> bool:
         """Leave a paused fork here if that is possible and worth its cost.
 
         Returns True only in a resumed run, once `revise` has accepted the edited source.
@@ -62,10 +67,12 @@ class Keeper:
         if self._has_looked_ahead() or os.getpid() != self._process:
             return False
         with unobserved():
-            if not _can_pause() or (shared := _shared_memory()) is None:
+            if not _can_pause() or self._has_temporary_folder() or is_timing():
+                return False
+            if (shared := _shared_memory()) is None:
                 return False
             self._seconds += now - self._since
-            resumed = self._leave_fork(place, partial(_resume, script, shared, revise))
+            resumed = self._leave_fork(place, partial(_resume, script, shared, revise, is_timing))
         self._since = time.perf_counter()
         if resumed:
             self._process = os.getpid()
@@ -74,6 +81,11 @@ class Keeper:
         else:
             self._cost = self._since - now
         return bool(resumed)
+
+    def _has_temporary_folder(self) -> bool:
+        own = os.path.join(self._workspace.folder, "")
+        self._temporary = [p for p in self._temporary if not p.startswith(own) and os.path.isdir(p)]
+        return bool(self._temporary)
 
     def _leave_fork(self, place: str, resume: _Resume) -> _Resumed | None:
         with _socket() as listener:
@@ -141,14 +153,19 @@ class Keeper:
 
 
 def _resume(
-    script: str, shared: list[bytes], revise: Revise, runner: socket.socket, folder: Path
+    script: str,
+    shared: list[bytes],
+    revise: Revise,
+    is_timing: Callable[[], bool],
+    runner: socket.socket,
+    folder: Path,
 ) -> _Resumed:
     os.setsid()
     socket.recv_fds(runner, 1, 1)  # The lifeline, which only has to stay open.
     is_possible = False
     with suppress(Exception):
         source, log = Path(script).read_bytes(), Workspace(folder / "workspace").log.read_bytes()
-        is_possible = _shared_memory() == shared and revise(source, log)
+        is_possible = _shared_memory() == shared and revise(source, log) and not is_timing()
     runner.sendall(pickle.dumps(os.getpid() if is_possible else None))
     if not is_possible:
         end_fork()
@@ -171,9 +188,7 @@ def _can_pause() -> bool:
     timers = (signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF)
     if signal.getsignal(signal.SIGCHLD) or any(signal.getitimer(timer)[0] for timer in timers):
         return False
-    return not obstacle_to_forking() and all(
-        one.is_plain_file or one.is_harmless_device for one in descriptors() if one.is_the_scripts
-    )
+    return not obstacle_to_forking()
 
 
 def _shared_memory() -> list[bytes] | None:

@@ -156,14 +156,17 @@ def _annotations(function: Any) -> str:
 
 
 def _words(statements: Iterable[ast.stmt]) -> set[str]:
-    """All names in the statements, and one-word strings too, for `getattr` and the like."""
+    """All names in the statements, also in strings, as for `getattr`, `timeit` or a query."""
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     words: set[str] = set()
-    for node in (node for statement in statements for node in ast.walk(statement)):
-        for _, field in ast.iter_fields(node):
-            for text in field if isinstance(field, list) else [field]:
-                is_constant = isinstance(node, ast.Constant)
-                if isinstance(text, str) and not (is_constant and re.search(r"[\s*]", text)):
-                    words.update(re.split(r"[.:]", text))
+    for node in nodes:
+        if not isinstance(node, ast.Constant):
+            for _, field in ast.iter_fields(node):
+                for name in field if isinstance(field, list) else [field]:
+                    words.update(name.split(".") if isinstance(name, str) else ())
+        elif isinstance(node.value, str) and node not in docstrings:
+            words.update(re.findall(r"\w+", node.value))
     return words
 
 

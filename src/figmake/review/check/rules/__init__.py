@@ -32,7 +32,7 @@ RULES: tuple[Callable[[Evidence], Iterable[Finding]], ...] = (
     journal.fit_for_print,
     repeatable.same_twice,
     articles.read_as_written,
-    files.strangers,
+    files.foreign_files,
     steps.tolerances_are_used,
     results.chaotic_pictures,
     outputs.frozen_steps,

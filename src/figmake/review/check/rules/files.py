@@ -67,7 +67,7 @@ def no_orphans(evidence: Evidence) -> Iterator[Finding]:
     return about_assets(evidence.project, problems, assets, REBUILD)
 
 
-def strangers(evidence: Evidence) -> Iterator[Finding]:
+def foreign_files(evidence: Evidence) -> Iterator[Finding]:
     """Note files in `assets/` that no step makes. It is no fault: a logo may live there."""
     project, folder = evidence.project, evidence.project.assets
     known = {"manifest.json", *evidence.committed.manifest.assets, *evidence.trial.manifest.assets}

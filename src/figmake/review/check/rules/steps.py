@@ -24,7 +24,8 @@ def tolerances_are_used(evidence: Evidence) -> Iterator[Finding]:
     for name, step in evidence.project.steps.items():
         if not (step.settings.tolerance and (record := evidence.trial.records.get(name))):
             continue
-        columns = [f"{key}.{column}" for key, t in record.tables.items() for column in t.columns]
+        tables = record.tables.items()
+        columns = [f"{key}.{column}" for key, table in tables for column in table.column_names]
         names = [f"{name}.{key}" for key in (*record.values, *record.tables, *columns)]
         for pattern in step.settings.tolerance:
             if not any(matches(pattern, name, full_name) for full_name in names):
