@@ -1,9 +1,7 @@
 """What forks of a running script save: `--split`, and resuming in `figmake watch`."""
 
-import itertools
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -65,16 +63,18 @@ def restyling(scratch: Path, tutorial: Path | None) -> None:
 def _watch_edits(project: Path, script: str) -> list[float]:
     original = Path(script).read_text(encoding="utf-8")
     command = (*FIGMAKE, "watch", "--port", "0")
-    moments, seconds = [time.perf_counter()], []
+    saved, seconds = time.perf_counter(), []
     with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, text=True) as watch:
         ends = (line for line in watch.stdout if re.match("built|FAILED", line))
-        for edit, line in enumerate(itertools.islice(ends, 6), 1):
-            seconds.append(time.perf_counter() - moments[-1])
-            if line.startswith("FAILED"):
-                watch.terminate()
-                sys.exit(line)
-            time.sleep(1)
-            moments.append(time.perf_counter())
-            write(Path(script), original.replace(LAST_PLOTS_LIMITS, f"ylim=(-3.6, 5.{edit})"))
-        watch.send_signal(signal.SIGINT)
+        try:
+            for edit in range(6):
+                if edit:
+                    time.sleep(1)
+                    saved, limits = time.perf_counter(), f"ylim=(-3.6, 5.{edit})"
+                    write(Path(script), original.replace(LAST_PLOTS_LIMITS, limits))
+                if (line := next(ends)).startswith("FAILED"):
+                    sys.exit(line)
+                seconds.append(time.perf_counter() - saved)
+        finally:
+            watch.terminate()
     return seconds
