@@ -55,9 +55,9 @@ class Compositor:
         if wanted.min() < OPAQUE:
             visible = wanted >= FAINTEST
             wanted, changed, after = over_white(wanted), changed & visible, after * visible
-        if changed.any():
+        if len(places := np.flatnonzero(changed)):  # several times as fast as indexing by the mask
             flat = _flat_colors(frame.picture, box)
-            after[changed] = self.palette.match(wanted[changed], flat, kept, quality)
+            after.put(places, self.palette.match(wanted.take(places), flat, kept, quality))
             self.dithered = self._would_band(wanted, after, changed, quality)
             if self.dithered:
                 dither(wanted, after, changed, box, self.palette.colors)
