@@ -17,8 +17,8 @@ rebuild: .venv  ## Build everything from nothing
 check: .venv  ## Fail if a committed asset or article is out of date
 	$(BIN)/figmake check
 
-bench: .venv  ## See docs/performance.md for ARGS
-	$(BIN)/python benchmarks/run.py $(ARGS)
+bench: .venv-dev/installed  ## See docs/performance.md for ARGS
+	$(DEV)/python benchmarks/run.py $(ARGS)
 
 test: .venv-dev/installed
 	$(PYTEST) $(ARGS)

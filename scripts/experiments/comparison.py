@@ -14,7 +14,6 @@ from mcmc.hmc import HMC
 from mcmc.nuts import NUTS
 from mcmc.random_walk import random_walk
 from mcmc.spaces import Array
-from mcmc.stretch import stretch_ensemble
 from mcmc.warm_up import warm_up
 
 settings = figmake.params()
@@ -33,6 +32,8 @@ def by_walk(target: Gaussian, start: Array, rng: Generator, case: Any) -> Array:
 
 
 def by_stretch(target: Gaussian, start: Array, rng: Generator, case: Any) -> Array:
+    from mcmc.stretch import stretch_ensemble  # only this member should wait for emcee
+
     walkers = settings.stretch.walkers_per_dimension * start.size
     starts = start + settings.stretch.scatter * rng.standard_normal((walkers, start.size))
     positions = stretch_ensemble(target, starts, rng, sweeps=case.evaluations // walkers)

@@ -5,7 +5,6 @@ implements it.
 """
 
 import numpy as np
-from emcee import autocorr
 
 from mcmc.spaces import Array
 
@@ -25,16 +24,18 @@ def autocorrelation_time(series: Array) -> float:
     first tenth of them. Chains that are too short for that go to emcee, which warns about them.
     """
     lags = len(series) * WINDOW // TRUSTED_LENGTH + 1
-    padded_length = autocorr.next_pow_two(len(series) + lags)
+    padded_length = 1 << (len(series) + lags - 1).bit_length()
     centred = series.copy()
     centred -= centred.mean()
     spectrum = np.fft.rfft(centred, padded_length)
     covariances = np.fft.irfft(spectrum * spectrum.conj(), padded_length)[:lags]
     estimates = 2 * np.cumsum(covariances / covariances[0]) - 1
-    window = autocorr.auto_window(estimates, WINDOW)
-    if window >= WINDOW * estimates[window]:
-        return float(estimates[window])
-    return float(autocorr.integrated_time(series, WINDOW, TRUSTED_LENGTH, quiet=True)[0])
+    windows = np.flatnonzero(np.arange(lags) >= WINDOW * estimates)
+    if len(windows):
+        return float(estimates[windows[0]])
+    from emcee.autocorr import integrated_time  # late, since emcee can take a second to load
+
+    return float(integrated_time(series, WINDOW, TRUSTED_LENGTH, quiet=True)[0])
 
 
 def relative_error(tau: float, draws: int) -> float:
