@@ -3,9 +3,13 @@
 import hashlib
 import json
 import shutil
+import sysconfig
+import venv
+from pathlib import Path
 
 import pytest
 
+from support.projects import FIGMAKE, Sandbox, plot
 from support.watched import Watched, experiment, scene
 
 # The variable stands for the processor: the script reads it where figmake does not look.
@@ -244,3 +248,18 @@ def test_a_record_that_is_merged_by_lines_is_not_believed(diverged, tmp_path):
     first.write("assets/.records/e.json", json.dumps(record))
     first.build()
     assert first.value("e") == 210
+
+
+def test_the_python_of_an_environment_in_the_project_is_no_input(tmp_path):
+    movie = "movie = FuncAnimation(figure, lambda n: figure.texts[0].set_text(n), 2)\nplt.show()"
+    scene = plot(before="from matplotlib.animation import FuncAnimation", then=movie)
+    project = Sandbox(tmp_path, {"scenes/movie.py": scene, ".gitignore": "env/\n"})
+    project.figmake("build")
+    record = project.read("assets/.records/movie.json")
+
+    venv.create(tmp_path / "env", symlinks=True)
+    paths = sysconfig.get_paths("venv", vars={"base": tmp_path / "env"})
+    borrow = f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
+    Path(paths["purelib"], "borrowed.pth").write_text(borrow)
+    project.run(Path(paths["scripts"], "python"), *FIGMAKE[1:], "build", "--force")
+    assert project.read("assets/.records/movie.json") == record

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -101,6 +102,7 @@ class Unseen:
         named = {
             path for path in events["named"] if is_inside(path) or not os.access(path, os.X_OK)
         }
+        named.discard(sys.executable)  # each author's own, though it may be in the project
         yield from map(glob.escape, filter(os.path.isfile, named | styles))
         # What it lists and does not open, compiled code may.
         yield from (one for one in self._listings() if not matching(self._opened, one))
