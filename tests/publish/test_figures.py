@@ -5,7 +5,7 @@ from urllib.parse import unquote
 import pytest
 
 from figmake.errors import FigmakeError
-from figmake.publish import embedded_pictures, figure_markup, pictures
+from figmake.publish import EmbeddingPlan, figure_markup, pictures
 from support.publishing import HOSTILE, WIDTH, Document, github_html
 
 
@@ -109,7 +109,7 @@ def test_quarto_shrinks_a_wide_picture_for_print(publication):
 def test_embedded_pictures_and_markup_to_copy(gallery):
     filled = gallery.fill("<!-- figure roll -->\n<!-- / -->", "posts/a.md")
     project, manifest = gallery.project, gallery.manifest
-    assert [picture.name for picture in embedded_pictures(project, manifest)] == ["roll"]
+    assert list(EmbeddingPlan(project, manifest).embedded) == ["roll"]
     roll = pictures(project, manifest)["roll"]
     assert figure_markup(project, roll, "github", gallery.root / "posts") in filled
     gallery.config["exports"] = {"latex": "a.tex", "typst": "a.typ"}

@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from figmake.errors import FigmakeError
-from figmake.publish import pending
+from figmake.publish import EmbeddingPlan
 
 OLD = "Is <!-- value ess.ratio .0f -->old<!-- / -->."
 NEW = "Is <!-- value ess.ratio .0f -->168<!-- / -->."
@@ -24,7 +24,8 @@ def test_mode_and_symbolic_link_survive(publication):
 def test_pending_writes_nothing_and_a_current_article_is_not_touched(publication):
     article = publication.write("a [draft].md", OLD)
     publication.config["articles"] = [article.name]
-    assert pending(publication.project, publication.manifest) == {article: NEW.encode()}
+    plan = EmbeddingPlan(publication.project, publication.manifest)
+    assert plan.pending() == {article: NEW.encode()}
     assert article.read_text() == OLD
     publication.embed()
     before = article.stat()

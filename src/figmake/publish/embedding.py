@@ -38,12 +38,12 @@ def embed(
     """
     changed: list[Path] = []
     for _ in range(_ATTEMPTS):
-        plan = _Plan(project, manifest)
+        plan = EmbeddingPlan(project, manifest)
         edited = plan.carry_out(changed)
         if not edited:
             break
     plan.faults += [f"{name} keeps changing, so it was left alone. Build again." for name in edited]
-    for warning in plan.warnings[:MAX_FAULTS]:
+    for warning in plan.warnings:
         warn(warning)
     plan.raise_faults()
     return list(
@@ -51,29 +51,14 @@ def embed(
     )
 
 
-def pending(project: Project, manifest: Manifest) -> dict[Path, bytes]:
-    """The files that are out of date, with their new content."""
-    plan = _Plan(project, manifest)
-    plan.raise_faults()
-    return {path: content for path, content in plan.writes.items() if path not in plan.resealed}
+class EmbeddingPlan:
+    """What `embed` would do. Making one writes nothing."""
 
-
-def embedded_pictures(project: Project, manifest: Manifest) -> list[Picture]:
-    """The pictures in the articles and exports."""
-    return list(_Plan(project, manifest).embedded.values())
-
-
-def article_warnings(project: Project, manifest: Manifest) -> list[str]:
-    """What `embed` would warn of."""
-    return _Plan(project, manifest).warnings[:MAX_FAULTS]
-
-
-class _Plan:
     def __init__(self, project: Project, manifest: Manifest) -> None:
         self._project = project
         self._catalogue = Catalogue(project, manifest)
-        self.writes: dict[Path, bytes] = {}
-        self.resealed: set[Path] = set()  # those of them that say the same as before
+        self._writes: dict[Path, bytes] = {}
+        self._resealed: set[Path] = set()  # those of them that say the same as before
         self.embedded: dict[str, Picture] = {}
         self.faults: list[str] = []
         self.warnings: list[str] = []
@@ -90,6 +75,12 @@ class _Plan:
             with self._noting_faults():
                 self._plan_export(kind, name)
         self._check_descriptions()
+        del self.warnings[MAX_FAULTS:]
+
+    def pending(self) -> dict[Path, bytes]:
+        """The files that are out of date, with their new content."""
+        self.raise_faults()
+        return {path: new for path, new in self._writes.items() if path not in self._resealed}
 
     def raise_faults(self) -> None:
         if self.faults:
@@ -102,7 +93,7 @@ class _Plan:
             with open(self._project.cache_folder(".") / "replaced.txt", "ab") as log:
                 moment = time.strftime("%Y-%m-%d %H:%M:%S")
                 log.writelines(f"== {moment} {one}\n".encode() for one in self._replaced)
-        for path, content in self.writes.items():
+        for path, content in self._writes.items():
             with self._noting_faults(path):
                 if path not in self._read:
                     write_atomically(path, content)
@@ -121,13 +112,13 @@ class _Plan:
         merged = without_generated_conflicts(page.path, content)
         filled = fill(page, merged, self._catalogue)
         if merged == content and not filled.is_news:
-            self.resealed.add(page.path)
+            self._resealed.add(page.path)
         self.faults += filled.faults
         self.warnings += filled.warnings
         self._replaced += filled.replaced
         self.embedded |= {picture.name: picture for picture in filled.pictures}
         if filled.content != content:
-            self.writes[page.path] = filled.content
+            self._writes[page.path] = filled.content
 
     def _plan_mirrors(self, pages: list[Page]) -> None:
         complete = not self.faults  # or else a page may link to more than is known
@@ -138,7 +129,7 @@ class _Plan:
         for mirror, files in used.items():
             with self._noting_faults():
                 writes, removals = mirror_changes(mirror, files, self._project.assets, complete)
-                self.writes |= writes
+                self._writes |= writes
                 self._removals += removals
 
     def _plan_export(self, kind: str, name: str) -> None:
@@ -154,7 +145,7 @@ class _Plan:
         self.embedded |= {picture.name: picture for picture in export.pictures}
         # Git may check the file out with CRLF.
         if present.decode("utf-8-sig", "replace").replace("\r\n", "\n") != export.text:
-            self.writes[path] = export.text.encode()
+            self._writes[path] = export.text.encode()
 
     def _check_descriptions(self) -> None:
         """Report misspelt values in the captions and alt text of pictures that no article shows."""

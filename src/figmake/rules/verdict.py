@@ -15,10 +15,10 @@ EVERY_STEP = "_all"
 
 def articles_wait(project: Project) -> bool:
     """Whether an article is out of date. A rule that waits for every step expects them filled."""
-    from figmake.publish import pending
+    from figmake.publish import EmbeddingPlan
 
     try:
-        return bool(pending(project, manifest_of(read_records(project))))
+        return bool(EmbeddingPlan(project, manifest_of(read_records(project))).pending())
     except FigmakeError:
         return True
 

@@ -14,6 +14,7 @@ from figmake.errors import FigmakeError
 from figmake.project.layout import Project
 from figmake.project.manifest import Asset, Manifest
 from figmake.project.records import Record, manifest_of, read_records
+from figmake.publish import EmbeddingPlan
 from figmake.review.check.chaos import diverged_steps
 
 
@@ -115,3 +116,7 @@ class Evidence:
             {n: v if n in changed else old.values[n] for n, v in new.values.items()},
             {n: t if n in changed else old.tables[n] for n, t in new.tables.items()},
         )
+
+    @cached_property
+    def embedding(self) -> EmbeddingPlan:
+        return EmbeddingPlan(self.project, self.accepted)

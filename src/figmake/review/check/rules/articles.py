@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from figmake import publish
 from figmake.compare import READABLE
 from figmake.errors import FigmakeError
 from figmake.review.check.evidence import Evidence
@@ -14,7 +13,7 @@ from figmake.review.check.finding import REBUILD, Finding
 def up_to_date(evidence: Evidence) -> Iterator[Finding]:
     project = evidence.project
     try:
-        outdated = publish.pending(project, evidence.accepted)
+        outdated = evidence.embedding.pending()
     except FigmakeError as error:
         fix = "Correct these, then run `figmake build`."
         yield Finding("The articles", "cannot be filled in", fix, str(error))
@@ -44,7 +43,7 @@ def _first_difference(before: bytes, after: bytes) -> tuple[int, str]:
 def read_as_written(evidence: Evidence) -> Iterator[Finding]:
     """Note the articles' warnings. None is a fault: a split paragraph still shows its number."""
     if evidence.trial.ok:  # or else each marker of a failed step would be mentioned
-        for warning in publish.article_warnings(evidence.project, evidence.accepted):
+        for warning in evidence.embedding.warnings:
             place, _, problem = warning.partition(": ")
             yield Finding(
                 place, problem, "Edit the article, then run `figmake build`.", fails=False
@@ -52,7 +51,7 @@ def read_as_written(evidence: Evidence) -> Iterator[Finding]:
 
 
 def figures_have_alt_text(evidence: Evidence) -> Iterator[Finding]:
-    for picture in publish.embedded_pictures(evidence.project, evidence.accepted):
+    for picture in evidence.embedding.embedded.values():
         if not picture.alt.strip():
             yield Finding(
                 evidence.project.output_name(next(iter(picture.files))),
