@@ -31,10 +31,15 @@ def splitting(scratch: Path, _: Path | None) -> None:
     start = measure(scratch, *short, runs=9).seconds
     part = (measure(scratch, *short, "--split", "2", runs=9).seconds - start) / 2
     encoding = _encoding_seconds(scratch)
-    drawing = (whole.seconds - start) / MANY_CORES + MANY_CORES * part
-    estimate = start + max(drawing, encoding)
     print(f"    start-up {start:.2f} s, each part {1000 * part:.0f} ms, encoding {encoding:.2f} s")
-    print(f"    so on {MANY_CORES} cores: {estimate:.1f} s, {whole.seconds / estimate:.1f}x")
+    # As if the parts began one after another, which is the worst case.
+    estimates = {
+        parts: start + max((whole.seconds - start) / parts + parts * part, encoding)
+        for parts in range(2, MANY_CORES + 1)
+    }
+    for parts in (min(estimates, key=estimates.__getitem__), MANY_CORES):
+        seconds = estimates[parts]
+        print(f"    so with {parts} parts: {seconds:.1f} s, {whole.seconds / seconds:.1f}x")
 
 
 def _encoding_seconds(scratch: Path) -> float:
