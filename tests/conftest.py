@@ -2,7 +2,7 @@ import matplotlib as mpl
 import pytest
 
 from support.projects import Sandbox
-from support.watched import FRONT_ENDS, Watched
+from support.watched import Watched
 from support.watching import Watch
 
 
@@ -29,7 +29,7 @@ def watching(tmp_path):
         watch.process.communicate()
 
 
-@pytest.fixture(params=FRONT_ENDS)
+@pytest.fixture(params=["figmake", pytest.param("snakemake", marks=pytest.mark.twin)])
 def front_end(request):
     return request.param
 

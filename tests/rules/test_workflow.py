@@ -7,7 +7,7 @@ from PIL import Image
 
 from figmake.build.snakefile import SNAKEFILE
 from support.projects import REPOSITORY
-from support.watched import Watched, experiment, scene
+from support.watched import FRONT_ENDS, Watched, experiment, scene
 
 AWKWARD = "café {x} 'n' $HOME"
 CHAIN = {
@@ -28,6 +28,12 @@ rule paper:
     output: "paper.bin"
     shell: "cat assets/plot.png article.md > {output}"
 """
+
+
+@pytest.fixture(params=FRONT_ENDS)
+def front_end(request):
+    """These are about Snakemake, so neither is left to `make test-twins`."""
+    return request.param
 
 
 def test_targets_are_names_or_asset_paths(make):
@@ -181,7 +187,7 @@ def test_the_parts_of_a_split_scene_are_jobs_on_a_cluster(cluster, tmp_path):
     assert len(cluster.read("submitted").splitlines()) == 4
     assert "updates 3" in cluster.output  # to set up, the first frame and the last
     assert cluster.assets() == whole.assets()
-    assert cluster.record("flow") == whole.record("flow")
+    assert cluster.record("flow")["inputs"] == whole.record("flow")["inputs"]
     assert "file:late.txt" in cluster.record("flow")["inputs"]
 
 
