@@ -158,7 +158,7 @@ def test_each_theme_resumes_and_the_second_leaves_no_trace(watching):
 INEXACT = {
     "a thread": "import threading\nbox = []\nthreading.Timer(1.5, box.append, [1]).start()\n{SLOW}"
     "while not box: time.sleep(0.01)\nprint('C0')",
-    "a child": "import multiprocessing\npool = multiprocessing.Pool(1)\n"
+    "a child": "import multiprocessing\npool = multiprocessing.get_context('fork').Pool(1)\n"
     "{SLOW}print(pool.apply(len, ['C0']))",
     "an open file": "out = open('b.txt', 'w')\nout.write('early')\n{SLOW}out.write('C0')",
     "an appended file": "print(1, file=open('b.log', 'a'), flush=True)\n{SLOW}print('C0')",

@@ -138,13 +138,13 @@ def file_only_in(folder: Path, error: BaseException | None) -> str | None:
 
 def describe_failure(error: BaseException, script: str) -> str:
     """The traceback that Python would print for the script, without figmake's frames."""
+    if _is_debugger_quitting(error):
+        return "It stopped at a breakpoint. For a prompt there, use `figmake build NAME --pdb`."
     if isinstance(error, SystemExit):
         reason = f"status {error.code}" if isinstance(error.code, int) else f"'{error.code}'"
         return f"{os.path.basename(script)} exited with {reason}."
     report = traceback.TracebackException.from_exception(error)
     _drop_our_frames(report)
-    if type(error).__name__ == "BdbQuit":
-        return "It stopped at a breakpoint. For a prompt there, use `figmake build NAME --pdb`."
     if not isinstance(error, FigmakeError | MemoryError):
         return "".join(report.format()).rstrip()
     # A message of ours needs only the line of the script that led to it.
@@ -159,3 +159,9 @@ def _drop_our_frames(report: traceback.TracebackException) -> None:
     for linked in (report.__cause__, report.__context__, *(report.exceptions or ())):
         if linked is not None:
             _drop_our_frames(linked)
+
+
+def _is_debugger_quitting(error: BaseException) -> bool:
+    """From Python 3.14 on, pdb quits by calling `sys.exit`."""
+    modules = (f.f_globals.get("__name__") for f, _ in traceback.walk_tb(error.__traceback__))
+    return type(error).__name__ == "BdbQuit" or (isinstance(error, SystemExit) and "pdb" in modules)

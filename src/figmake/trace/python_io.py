@@ -15,7 +15,13 @@ from figmake.user_code import Origin, callers, origin_of_call, unobserved
 _EXISTENCE_TESTS = ("exists", "lexists", "isfile", "isdir", "islink", "is_file", "is_dir")
 _GLOBBING = ("glob", "glob.glob", "rglob")
 # These read source to run it, or to quote a line of it.
-_SOURCE_READERS = ("runpy", "warnings", "traceback", "importlib._bootstrap_external")
+_SOURCE_READERS = (
+    "runpy",
+    "warnings",
+    "_py_warnings",
+    "traceback",
+    "importlib._bootstrap_external",
+)
 
 
 def watch(trace: Trace) -> None:
