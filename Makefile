@@ -6,7 +6,7 @@ DEV := .venv-dev/$(SCRIPTS)
 INSTALL := -m pip install --quiet --constraint pins.txt
 PYTEST := $(DEV)/pytest -q -n auto --dist worksteal
 
-.PHONY: build rebuild check bench test test-oldest test-development test-tools test-twins lint .venv
+.PHONY: build rebuild check bench test test-oldest test-development test-tools test-snakemake lint .venv
 
 build: .venv  ## Build what is stale
 	$(BIN)/figmake build
@@ -23,8 +23,8 @@ bench: .venv-dev/installed  ## See docs/performance.md for ARGS
 test: .venv-dev/installed
 	$(PYTEST) $(ARGS)
 
-test-twins: .venv-dev/installed  ## The build tests again, through the `snakemake` command
-	$(PYTEST) -m 'twin and not tools'
+test-snakemake: .venv-dev/installed  ## The build tests again, through the `snakemake` command
+	$(PYTEST) -m 'snakemake and not tools'
 
 test-oldest: .venv-dev/oldest  ## Draw with the oldest supported matplotlib
 	PYTHONPATH="$(CURDIR)/$<" $(PYTEST) --disable-warnings tests/render

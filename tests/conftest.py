@@ -29,7 +29,7 @@ def watching(tmp_path):
         watch.process.communicate()
 
 
-@pytest.fixture(params=["figmake", pytest.param("snakemake", marks=pytest.mark.twin)])
+@pytest.fixture(params=["figmake", pytest.param("snakemake", marks=pytest.mark.snakemake)])
 def front_end(request):
     return request.param
 

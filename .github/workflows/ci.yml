@@ -63,7 +63,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {os: ubuntu-latest, python: "3.11", targets: lint test-oldest test test-twins}
+          - {os: ubuntu-latest, python: "3.11", targets: lint test-oldest test test-snakemake}
           - {os: ubuntu-latest, python: "3.x", targets: test}
           # figmake is not yet known to pass on these, so they only warn.
           - {os: ubuntu-latest, python: "3.x", targets: test-development, warns: true}

@@ -32,7 +32,7 @@ rule paper:
 
 @pytest.fixture(params=FRONT_ENDS)
 def front_end(request):
-    """These are about Snakemake, so neither is left to `make test-twins`."""
+    """These are about Snakemake, so neither is left to `make test-snakemake`."""
     return request.param
 
 
@@ -187,7 +187,9 @@ def test_the_parts_of_a_split_scene_are_jobs_on_a_cluster(cluster, tmp_path):
     assert len(cluster.read("submitted").splitlines()) == 4
     assert "updates 3" in cluster.output  # to set up, the first frame and the last
     assert cluster.assets() == whole.assets()
-    assert cluster.record("flow")["inputs"] == whole.record("flow")["inputs"]
+    split, unsplit = cluster.record("flow"), whole.record("flow")
+    del split["settings"]["split"], split["checksum"], unsplit["checksum"]
+    assert split == unsplit
     assert "file:late.txt" in cluster.record("flow")["inputs"]
 
 
