@@ -3,13 +3,10 @@
 import hashlib
 import json
 import shutil
-import sysconfig
-import venv
-from pathlib import Path
 
 import pytest
 
-from support.projects import FIGMAKE, Sandbox, plot
+from support.projects import FIGMAKE, Sandbox, borrowing_python, plot
 from support.watched import Watched, experiment, scene
 
 # The variable stands for the processor: the script reads it where figmake does not look.
@@ -257,9 +254,6 @@ def test_the_python_of_an_environment_in_the_project_is_no_input(tmp_path):
     project.figmake("build")
     record = project.read("assets/.records/movie.json")
 
-    venv.create(tmp_path / "env", symlinks=True)
-    paths = sysconfig.get_paths("venv", vars={"base": tmp_path / "env"})
-    borrow = f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
-    Path(paths["purelib"], "borrowed.pth").write_text(borrow)
-    project.run(Path(paths["scripts"], "python"), *FIGMAKE[1:], "build", "--force")
+    python = borrowing_python(tmp_path / "env", with_figmake=True)
+    project.run(python, *FIGMAKE[1:], "build", "--force")
     assert project.read("assets/.records/movie.json") == record

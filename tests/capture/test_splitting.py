@@ -13,9 +13,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 
 START = """
 import os
-import numpy as np
-import matplotlib.pyplot as plt
+from matplotlib import pyplot as plt
 from matplotlib.animation import ArtistAnimation, FuncAnimation
+import numpy as np
 figure, axes = plt.subplots(figsize=(2, 1.5), dpi=50, layout=globals().get("LAYOUT"))
 axes.set(xlim=(0, 130), ylim=(0, 130))
 (line,) = axes.plot([], [], "o-")

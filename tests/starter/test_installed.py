@@ -3,14 +3,12 @@
 import shutil
 import subprocess
 import sys
-import sysconfig
-import venv
 from pathlib import Path
 
 import pytest
 
 from figmake.cli import main
-from support.projects import REPOSITORY, Sandbox
+from support.projects import REPOSITORY, Sandbox, borrowing_python
 
 OFFLINE = ["--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir"]
 
@@ -29,10 +27,7 @@ def clone(tmp_path_factory):
 
 def install(requirement, folder):
     """The command in a new environment, which borrows this one's libraries but not its figmake."""
-    venv.create(folder, symlinks=True)
-    paths = sysconfig.get_paths("venv", vars={"base": folder, "platbase": folder})
-    Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    python = Path(paths["scripts"], "python")
+    python = borrowing_python(folder, with_figmake=False)
     options = [*OFFLINE, "--ignore-installed", "--no-compile"]
     subprocess.run([python, "-m", "pip", "install", *options, requirement], check=True)
     where = subprocess.check_output([python, "-Pc", "import figmake; print(figmake.__file__)"])

@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
+import venv
 from pathlib import Path
 from textwrap import dedent
 
@@ -28,6 +30,17 @@ def plot(value="1", before="", then="plt.show()"):
             "",
         ]
     )
+
+
+def borrowing_python(folder, *, with_figmake):
+    """The Python of a new environment, which borrows this one's libraries."""
+    venv.create(folder, symlinks=True)
+    paths = sysconfig.get_paths("venv", vars={"base": folder, "platbase": folder})
+    libraries = sysconfig.get_path("purelib")
+    # figmake is installed as a .pth file, which only a site folder follows.
+    line = f"import site; site.addsitedir({libraries!r})" if with_figmake else libraries
+    Path(paths["purelib"], "borrowed.pth").write_text(line)
+    return Path(paths["scripts"], "python")
 
 
 class Sandbox:
